@@ -1,0 +1,61 @@
+/** What a chat looks like, folded from its events. */
+import type { Attachment, Fix, Question, QueuedPrompt } from './entries'
+import type { StepLabel, StepStatus, View } from './steps'
+
+export interface StepItem {
+  type: 'step'
+  key: string
+  label: StepLabel
+  status: StepStatus
+  facts: string[]
+  view?: View
+  /** The end of the text that is streaming in: a file being written, or a command's output. */
+  live?: string
+  /** The transcript of the sub-agent that this step started. */
+  child?: Chat
+}
+
+/** An item is replaced, never changed, so that views can compare by identity. Its key is stable. */
+export type Item =
+  | { type: 'user'; key: string; text: string; attachments: Attachment[] }
+  | { type: 'text' | 'reasoning'; key: string; text: string; streaming: boolean }
+  | { type: 'notice'; key: string; level: 'info' | 'warning' | 'error'; text: string; fixes: Fix[] }
+  | StepItem
+
+export interface Meter {
+  /** Tokens in the context after the latest reply. */
+  context: number
+  contextWindow?: number
+  estimated: boolean
+  /** The rest are totals for the chat, sub-agents included. */
+  input: number
+  cached: number
+  output: number
+  cost: number
+  /** Some reply had no known price, so `cost` is not the whole of it. */
+  unpriced: boolean
+}
+
+export interface Chat {
+  items: Item[]
+  running: boolean
+  status?: { text: string; until?: number }
+  /** Waiting for the user, oldest first. */
+  questions: Question[]
+  queue: QueuedPrompt[]
+  meter: Meter
+  /** Counts entries, to give each item its key. */
+  entries: number
+  /** Counts replies, so that a streaming item keeps its key once it is stored. */
+  replies: number
+}
+
+export const EMPTY_CHAT: Chat = {
+  items: [],
+  running: false,
+  questions: [],
+  queue: [],
+  meter: { context: 0, estimated: false, input: 0, cached: 0, output: 0, cost: 0, unpriced: false },
+  entries: 0,
+  replies: 0,
+}

@@ -1,0 +1,169 @@
+/** What a session's log stores. docs/sessions.md describes the format. */
+import type { Location, Outcome, StepLabel, View } from './steps'
+
+export const LOG_VERSION = 1
+
+export interface Header {
+  type: 'session'
+  version: number
+  sessionId: string
+  createdAt: number
+  roots: string[]
+}
+
+export interface Image {
+  mediaType: string
+  /** Base64. */
+  data: string
+}
+
+/** Context that goes with a message: a selection, a mentioned file, a pasted image. */
+export interface Attachment {
+  label: string
+  location?: Location
+  text?: string
+  image?: Image
+}
+
+export interface Prompt {
+  text: string
+  attachments?: Attachment[]
+}
+
+export interface QueuedPrompt extends Prompt {
+  id: string
+  /** Joins the running turn at its next step, instead of waiting for its end. */
+  steer: boolean
+}
+
+export interface ToolSpec {
+  name: string
+  description: string
+  parameters: Record<string, unknown>
+}
+
+export interface ToolCall {
+  id: string
+  name: string
+  /** JSON text, as the model wrote it. */
+  arguments: string
+}
+
+/** Fields that one provider wants back unchanged, such as signed reasoning. No other provider sees them. */
+export interface Replay {
+  origin: string
+  data: unknown
+}
+
+export interface Usage {
+  /** Includes the cached tokens. */
+  input: number
+  cached: number
+  output: number
+  /** US dollars. Absent when the price is unknown. */
+  cost?: number
+  /** The provider gave no believable count. */
+  estimated?: boolean
+}
+
+/** What later calls need to know about a result. */
+export interface Memo {
+  /** The model has seen the file in the state with this hash. */
+  seen?: { path: string; hash: string }
+  /** Where the shell was left. */
+  cwd?: string
+}
+
+export type Question = {
+  id: string
+  /** The sub-agent's task, when it is a sub-agent that asks. */
+  from?: string
+} & (
+  | { kind: 'permission'; label: StepLabel; reason: string; view?: View }
+  | { kind: 'choice'; text: string; options: string[] }
+)
+
+export type Answer =
+  | { kind: 'allow' }
+  /** Also declines a choice. The model is told the reason. */
+  | { kind: 'deny'; reason?: string }
+  | { kind: 'choice'; text: string }
+
+/** A remedy that a front end offers as a button. */
+export type Fix = 'retry' | 'connect' | 'pickModel' | 'newChat' | 'settings'
+
+export interface Problem {
+  message: string
+  fixes: Fix[]
+}
+
+/** Freezes the system prompt and the tools, so that a resumed chat sends the same bytes. */
+export interface PrefixEntry {
+  type: 'prefix'
+  system: string
+  tools: ToolSpec[]
+}
+
+export interface UserEntry extends Prompt {
+  type: 'user'
+  id: string
+}
+
+export interface AssistantEntry {
+  type: 'assistant'
+  model: string
+  text: string
+  reasoning?: string
+  calls: (ToolCall & { label: StepLabel })[]
+  replay?: Replay
+  /** Absent when the reply was stopped part-way. */
+  usage?: Usage
+  contextWindow?: number
+}
+
+export interface ResultEntry {
+  type: 'result'
+  callId: string
+  outcome: Outcome
+  /** For the model. */
+  text: string
+  images?: Image[]
+  memo?: Memo
+  /** For people: short remarks that follow the step's subject, such as "2.1 s". */
+  facts?: string[]
+  view?: View
+}
+
+/** Something that Tiller tells the model between steps. */
+export interface NoteEntry {
+  type: 'note'
+  text: string
+  /** Shown in the chat, if the note is worth a line there. */
+  summary?: string
+  /** Names what the note conveys, so that it is given once. */
+  key?: string
+}
+
+export interface TurnEndEntry {
+  type: 'turn_end'
+  outcome: 'done' | 'cancelled' | 'failed'
+  problem?: Problem
+}
+
+export type Entry =
+  | PrefixEntry
+  | UserEntry
+  | AssistantEntry
+  | ResultEntry
+  | NoteEntry
+  | TurnEndEntry
+  /** Something that Tiller tells the user; the model does not see it. */
+  | { type: 'notice'; level: 'info' | 'warning'; text: string; fixes?: Fix[] }
+  | { type: 'question'; question: Question }
+  | { type: 'answer'; id: string; answer: Answer }
+  /** Adds to the queue, or replaces the prompt with the same id. */
+  | { type: 'queued'; prompt: QueuedPrompt }
+  | { type: 'unqueued'; id: string }
+  | { type: 'title'; title: string }
+  /** An entry of the sub-agent that the call started. */
+  | { type: 'child'; callId: string; entry: Entry }

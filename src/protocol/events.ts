@@ -1,0 +1,32 @@
+/** Commands go into a session and events come out. */
+import type { Answer, Entry, Prompt } from './entries'
+import type { StepLabel } from './steps'
+
+/** Broadcast but never stored: a later entry says all that a delta said. */
+export type Delta =
+  | { type: 'turn_start' }
+  /** What the turn is waiting for. `until` is when a back-off ends, in epoch milliseconds. */
+  | { type: 'status'; text: string; until?: number }
+  | { type: 'text'; delta: string }
+  | { type: 'reasoning'; delta: string }
+  /** A call whose arguments are still arriving. `delta` extends its preview, such as the file being written. */
+  | { type: 'draft'; index: number; label: StepLabel; delta: string }
+  /** The reply so far is void, and the request will be sent again. */
+  | { type: 'discard' }
+  | { type: 'tool_start'; callId: string }
+  | { type: 'output'; callId: string; delta: string }
+  | { type: 'child_delta'; callId: string; delta: Delta }
+
+export type SessionEvent = Entry | Delta
+
+export type Command =
+  /** Starts a turn. During one it is queued, or with `steer` joins the next step. */
+  | { type: 'prompt'; prompt: Prompt; steer?: boolean }
+  /** Sends a queued prompt now: it steers the running turn, or starts one. */
+  | { type: 'steer'; id: string }
+  | { type: 'unqueue'; id: string }
+  | { type: 'answer'; id: string; answer: Answer }
+  | { type: 'cancel' }
+  /** Carries on from where a failed or stopped turn left off. */
+  | { type: 'retry' }
+  | { type: 'rename'; title: string }

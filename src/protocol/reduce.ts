@@ -1,0 +1,169 @@
+import { type Chat, EMPTY_CHAT, type Item, type Meter, type StepItem } from './chat'
+import type { AssistantEntry, Entry, Fix, QueuedPrompt, Usage } from './entries'
+import type { SessionEvent } from './events'
+
+const LIVE_CHARACTERS = 8000
+
+/** Folds events into a new chat. Items are copied once for the batch, so a whole log folds in linear time. */
+export function reduce(before: Chat, events: readonly SessionEvent[]): Chat {
+  const chat = { ...before, items: [...before.items] }
+  for (const event of events) apply(chat, event)
+  return chat
+}
+
+export function reduceQueue(queue: QueuedPrompt[], entry: Entry): QueuedPrompt[] {
+  if (entry.type === 'user' || entry.type === 'unqueued') return queue.filter(({ id }) => id !== entry.id)
+  if (entry.type !== 'queued') return queue
+  const index = queue.findIndex(({ id }) => id === entry.prompt.id)
+  return index < 0 ? [...queue, entry.prompt] : queue.with(index, entry.prompt)
+}
+
+function apply(chat: Chat, event: SessionEvent): void {
+  switch (event.type) {
+    case 'turn_start':
+      chat.running = true
+      break
+    case 'status':
+      chat.status = { text: event.text, until: event.until }
+      break
+    case 'text':
+    case 'reasoning':
+      streamText(chat, event.type, event.delta)
+      break
+    case 'draft': {
+      const key = `draft:${event.index}`
+      if (draftIndex(chat, key) < 0) chat.items.push({ ...newStep(key, event), status: 'drafting' })
+      updateStep(chat, key, (step) => ({ label: event.label, live: extend(step, event.delta) }))
+      chat.status = undefined
+      break
+    }
+    case 'discard':
+      dropDrafts(chat)
+      break
+    case 'tool_start':
+      updateStep(chat, callKey(event.callId), () => ({ status: 'running' }))
+      break
+    case 'output':
+      updateStep(chat, callKey(event.callId), (step) => ({ live: extend(step, event.delta) }))
+      break
+    case 'child_delta':
+      updateChild(chat, event.callId, event.delta)
+      break
+    default:
+      applyEntry(chat, event)
+  }
+}
+
+function applyEntry(chat: Chat, entry: Entry): void {
+  const key = `entry:${chat.entries++}`
+  const notify = (level: 'info' | 'warning' | 'error', text: string, fixes: Fix[] = []): void => {
+    chat.items.push({ type: 'notice', key, level, text, fixes })
+  }
+  chat.queue = reduceQueue(chat.queue, entry)
+  switch (entry.type) {
+    case 'user':
+      chat.items.push({ type: 'user', key: `user:${entry.id}`, text: entry.text, attachments: entry.attachments ?? [] })
+      break
+    case 'assistant':
+      addReply(chat, entry)
+      break
+    case 'result': {
+      const { outcome: status, facts = [], view } = entry
+      updateStep(chat, callKey(entry.callId), () => ({ status, facts, view, live: undefined }))
+      break
+    }
+    case 'note':
+      if (entry.summary) notify('info', entry.summary)
+      break
+    case 'notice':
+      notify(entry.level, entry.text, entry.fixes)
+      break
+    case 'question':
+      chat.questions = [...chat.questions, entry.question]
+      break
+    case 'answer':
+      chat.questions = chat.questions.filter(({ id }) => id !== entry.id)
+      break
+    case 'turn_end':
+      dropDrafts(chat)
+      Object.assign(chat, { running: false, status: undefined, questions: [] })
+      if (entry.problem) notify('error', entry.problem.message, entry.problem.fixes)
+      else if (entry.outcome === 'cancelled') notify('info', 'Stopped.')
+      break
+    case 'child':
+      updateChild(chat, entry.callId, entry.entry)
+      if (entry.entry.type === 'assistant' && entry.entry.usage) chat.meter = spend(chat.meter, entry.entry.usage)
+      break
+  }
+}
+
+function addReply(chat: Chat, reply: AssistantEntry): void {
+  dropDrafts(chat)
+  for (const type of ['reasoning', 'text'] as const) {
+    const text = reply[type]
+    if (text?.trim()) chat.items.push({ type, key: `${type}:${chat.replies}`, text, streaming: false })
+  }
+  for (const call of reply.calls) chat.items.push(newStep(callKey(call.id), call))
+  chat.replies++
+  chat.status = undefined
+  if (!reply.usage) return
+  const { input, output, estimated = false } = reply.usage
+  const { contextWindow } = reply
+  chat.meter = { ...spend(chat.meter, reply.usage), context: input + output, contextWindow, estimated }
+}
+
+function spend(meter: Meter, usage: Usage): Meter {
+  return {
+    ...meter,
+    input: meter.input + usage.input,
+    cached: meter.cached + usage.cached,
+    output: meter.output + usage.output,
+    cost: meter.cost + (usage.cost ?? 0),
+    unpriced: meter.unpriced || usage.cost === undefined,
+  }
+}
+
+function streamText(chat: Chat, type: 'text' | 'reasoning', delta: string): void {
+  const key = `${type}:${chat.replies}`
+  const index = draftIndex(chat, key)
+  const item = chat.items[index]
+  if (item?.type === type) chat.items[index] = { ...item, text: item.text + delta }
+  else chat.items.push({ type, key, text: delta, streaming: true })
+  chat.status = undefined
+}
+
+const callKey = (callId: string): string => `call:${callId}`
+
+const extend = (step: StepItem, delta: string): string => ((step.live ?? '') + delta).slice(-LIVE_CHARACTERS)
+
+function newStep(key: string, { label }: Pick<StepItem, 'label'>): StepItem {
+  return { type: 'step', key, label, status: 'waiting', facts: [] }
+}
+
+function updateStep(chat: Chat, key: string, change: (step: StepItem) => Partial<StepItem>): void {
+  const index = chat.items.findLastIndex((item) => item.key === key)
+  const step = chat.items[index]
+  if (step?.type === 'step') chat.items[index] = { ...step, ...change(step) }
+}
+
+function updateChild(chat: Chat, callId: string, event: SessionEvent): void {
+  updateStep(chat, callKey(callId), (step) => ({ child: reduce(step.child ?? EMPTY_CHAT, [event]) }))
+}
+
+function isDraft(item: Item): boolean {
+  return item.type === 'step' ? item.status === 'drafting' : 'streaming' in item && item.streaming
+}
+
+/** Drafts lie at the end, where only notices can be among them. */
+const draftsStart = (chat: Chat): number => chat.items.findLastIndex((i) => !isDraft(i) && i.type !== 'notice') + 1
+
+function draftIndex(chat: Chat, key: string): number {
+  const start = draftsStart(chat)
+  const offset = chat.items.slice(start).findIndex((item) => item.key === key)
+  return offset < 0 ? -1 : start + offset
+}
+
+function dropDrafts(chat: Chat): void {
+  const tail = chat.items.splice(draftsStart(chat))
+  chat.items.push(...tail.filter((item) => !isDraft(item)))
+}

@@ -1,0 +1,62 @@
+/** The messages between the extension host and the sidebar's webview. */
+import type { Chat } from './chat'
+import type { Attachment, Fix } from './entries'
+import type { Command, SessionEvent } from './events'
+import type { Location } from './steps'
+
+export interface SlashCommandInfo {
+  /** Without the slash. */
+  name: string
+  description: string
+}
+
+export interface LocalServer {
+  name: string
+  baseUrl: string
+}
+
+/** What the sidebar shows besides the chat. */
+export interface SidebarState {
+  /** Absent until a model is set up, and the sidebar then shows the first-run screen. */
+  model?: string
+  /** The chat is the scripted demo, which must be labelled as such. */
+  demo: boolean
+  /** Found running on this machine, and offered on the first-run screen. */
+  localServers: LocalServer[]
+  commands: SlashCommandInfo[]
+  /** The active editor's selection, such as "cart.ts:3-9". It goes with the next message unless dismissed. */
+  selection?: string
+  /** Why chatting is not possible just now: no folder is open, or the configuration has an error. */
+  blocked?: { message: string; button: string; action: SidebarAction }
+}
+
+export interface Mention {
+  /** Replaces what was typed, such as `@src/cart.ts`. */
+  insert: string
+  label: string
+  detail: string
+  kind: 'file' | 'folder' | 'problems' | 'changes'
+}
+
+export type SidebarAction = Exclude<Fix, 'retry'> | 'history' | 'demo' | 'openFolder' | 'openConfig'
+
+export type ToWebview =
+  /** Sent when the webview loads and when another chat opens. After it, only events follow. */
+  | { type: 'chat'; chat: Chat }
+  | { type: 'events'; events: SessionEvent[] }
+  | { type: 'state'; state: SidebarState }
+  | { type: 'mentions'; query: string; mentions: Mention[] }
+  /** Adds to the composer and focuses it: the user asked for this, or a message could not be sent. */
+  | { type: 'compose'; text?: string; attachments?: Attachment[] }
+
+export type FromWebview =
+  | { type: 'ready' }
+  | { type: 'send'; text: string; attachments: Attachment[]; withSelection: boolean; steer: boolean }
+  | { type: 'command'; command: Command }
+  | { type: 'action'; action: SidebarAction }
+  | { type: 'useLocalServer'; server: LocalServer }
+  | { type: 'findMentions'; query: string }
+  /** A relative path is looked up in the workspace. */
+  | { type: 'open'; location: Pick<Location, 'path' | 'line'> }
+  | { type: 'openUrl'; url: string }
+  | { type: 'copy'; text: string }
