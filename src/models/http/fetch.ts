@@ -1,0 +1,24 @@
+import type { IncomingMessage } from 'node:http'
+import { agentFor } from './proxy'
+
+/**
+ * As much of `fetch` as a provider's SDK needs, over `node:http`. The built-in one gives up after 300 s of
+ * silence, ignores proxy variables and takes more memory. Redirects are not followed, so a key goes to one place.
+ */
+export async function fetchOverHttp(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+  const url = new URL(String(input))
+  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http')
+  const options = {
+    method: init.method,
+    headers: Object.fromEntries(new Headers(init.headers)),
+    signal: init.signal ?? undefined,
+    agent: await agentFor(url),
+  }
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    // A request that is still waiting for a proxy's tunnel does not report its own abort.
+    options.signal?.addEventListener('abort', () => reject(options.signal?.reason))
+    request(url, options, resolve).on('error', reject).end(init.body)
+  })
+  const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)])
+  return new Response(response, { status: response.statusCode, headers })
+}

@@ -1,0 +1,105 @@
+import type { OpenAI } from 'openai'
+import type { Model, ModelEvent, ModelRequest, Reply } from '../core/model'
+import { bodyWriter } from './body'
+import { chatCompletions } from './chat/request'
+import { type Price, withCost } from './cost'
+import { adapt, type Dialect, STANDARD } from './dialect'
+import { explain, Failure } from './errors'
+import { createClient } from './http/client'
+import { streamEvents } from './http/stream'
+import { presetFor } from './presets'
+import { responses } from './responses/request'
+import { withRetries } from './retry'
+import { findWindow, type Window } from './window'
+import type { Wire, WireReply } from './wire'
+
+export interface ModelOptions {
+  model: string
+  baseUrl: string
+  apiKey?: string
+  /** A preset's id. By default, that of the base URL. */
+  provider?: string
+  temperature?: number
+  maxTokens?: number
+  /** The longest silence to bear, before a reply or in the middle of one. */
+  timeoutMs: number
+  contextWindow?: number
+  price?: Price
+  /** Whether a model gets its own reasoning back. True by default. */
+  replayReasoning?: boolean
+  /** The first wait before a retry. */
+  retryDelayMs?: number
+}
+
+export function wireFor({ provider, baseUrl }: Pick<ModelOptions, 'provider' | 'baseUrl'>): Wire {
+  return (provider ?? presetFor(baseUrl)?.id) === 'openai' ? responses : chatCompletions
+}
+
+export function createModel(options: ModelOptions): Model {
+  const { model, baseUrl, timeoutMs, replayReasoning = true, retryDelayMs = 1000 } = options
+  const wire = wireFor(options)
+  // Signed reasoning is good only for the model that wrote it, even behind one URL.
+  const origin = `${model} at ${baseUrl.replace(/\/+$/, '')}${wire.path}`
+  const writeBody = bodyWriter(wire, options, origin)
+  let known: Dialect = replayReasoning ? STANDARD : { ...STANDARD, reasoning: 'omitted' }
+  let client: OpenAI | undefined
+  let window: Promise<Window> | undefined
+  let windowSettled = true
+
+  /** Sends a request, and sends it again without whatever the server says that it will not take. */
+  async function negotiate(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onEvent: (event: ModelEvent) => void,
+  ): Promise<WireReply> {
+    client ??= await createClient(options)
+    const warnings: string[] = []
+    for (let dialect = known; ; ) {
+      const { bytes, parameters } = writeBody(request, dialect)
+      let streamed = false
+      const reader = wire.read(request, (event) => {
+        streamed = true
+        onEvent(event)
+      })
+      try {
+        await streamEvents(client, { path: wire.path, body: bytes, timeoutMs, signal }, reader)
+        const reply = reader.finish()
+        // Only now is it clear that the changes were what the server wanted.
+        known = dialect
+        for (const text of warnings) onEvent({ type: 'warning', text })
+        return reply
+      } catch (error) {
+        signal.throwIfAborted()
+        const failure = explain(error, options)
+        const complaint = failure instanceof Failure && !streamed && failure.details.complaint
+        const adapted = complaint && adapt(dialect, complaint, { parameters, messages: request.messages })
+        if (!adapted) throw failure
+        dialect = adapted.dialect
+        if (adapted.warning) warnings.push(adapted.warning)
+      }
+    }
+  }
+
+  return {
+    name: model,
+
+    async contextWindow(): Promise<number | undefined> {
+      if (options.contextWindow) return options.contextWindow
+      window ??= findWindow(options, model)
+      const { tokens, settled } = await window
+      windowSettled = settled
+      return tokens
+    },
+
+    async complete(request, signal, onEvent): Promise<Reply> {
+      const send = (): Promise<WireReply> => negotiate(request, signal, onEvent)
+      const { replay, usage, ...reply } = await withRetries(send, retryDelayMs, signal, onEvent)
+      if (!windowSettled) window = undefined
+      return {
+        ...reply,
+        replay: replay === undefined ? undefined : { origin, data: replay },
+        usage: usage && (await withCost(usage, options)),
+      }
+    },
+  }
+}
