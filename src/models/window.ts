@@ -17,30 +17,24 @@ interface RunnerPage {
   models?: {
     name?: string
     context_length?: number
-    key?: string
     loaded_instances?: { id?: string; config?: { context_length?: number } }[]
   }[]
 }
 
 const TIMEOUT_MS = 3000
 
-/** A local server loads a model with a window of its own choosing, often far below what the model could take. */
-const RUNNERS: Record<string, (model: string) => { path: string; read(page: RunnerPage): number | undefined }> = {
-  ollama: (model) => ({
-    path: '/api/ps',
-    read: ({ models }) => models?.find(({ name }) => name === model || name === `${model}:latest`)?.context_length,
-  }),
-  lmstudio: (model) => ({
-    path: '/api/v1/models',
-    read: ({ models }) =>
-      models?.flatMap(({ key, loaded_instances = [] }) =>
-        loaded_instances.filter(({ id }) => id === model || key === model),
-      )[0]?.config?.context_length,
-  }),
-  llamacpp: (model) => ({
-    path: `/props?model=${encodeURIComponent(model)}`,
-    read: (page) => page.default_generation_settings?.n_ctx,
-  }),
+/**
+ * The page of each local server that tells its window: Ollama's, LM Studio's and llama.cpp's.
+ * They load a model with a window of their own choosing, often far below what the model could take.
+ */
+const RUNNERS: Record<string, (page: RunnerPage, model: string) => number | undefined> = {
+  '/api/ps': ({ models }, model) =>
+    models?.find(({ name }) => name === model || name === `${model}:latest`)?.context_length,
+  '/api/v1/models': ({ models }, model) => {
+    const instances = models?.flatMap(({ loaded_instances = [] }) => loaded_instances)
+    return instances?.find(({ id }) => id === model)?.config?.context_length
+  },
+  '/props': (page) => page.default_generation_settings?.n_ctx,
 }
 
 /** Asks the endpoint, and then the catalogue. Never rejects. */
@@ -58,10 +52,9 @@ export async function findWindow(endpoint: Endpoint, model: string): Promise<Win
 
 /** Undefined if the endpoint is none of the known local servers. Any of them may be on any port. */
 async function askRunners(endpoint: Endpoint, model: string): Promise<Window | undefined> {
-  const answers = Object.values(RUNNERS).map(async (runner) => {
-    const { path, read } = runner(model)
+  const answers = Object.entries(RUNNERS).map(async ([path, read]) => {
     const page = (await getJson(endpoint, besideApi(endpoint, path), { timeoutMs: TIMEOUT_MS })) as RunnerPage
-    return page.models || page.default_generation_settings ? [positive(read(page))] : []
+    return page.models || page.default_generation_settings ? [positive(read(page, model))] : []
   })
   const found = (await Promise.allSettled(answers)).flatMap((answer) =>
     answer.status === 'fulfilled' ? answer.value : [],

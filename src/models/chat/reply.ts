@@ -44,6 +44,8 @@ interface Chunk {
     prompt_tokens_details?: { cached_tokens?: number } | null
     prompt_cache_hit_tokens?: number
     cost?: unknown
+    is_byok?: boolean
+    cost_details?: { upstream_inference_cost?: number | null } | null
   } | null
 }
 
@@ -135,10 +137,12 @@ function addReasoning(fields: ReasoningFields, delta: Delta): void {
 }
 
 function toUsage(usage: NonNullable<Chunk['usage']>): Usage {
+  // With the user's own key for a provider, OpenRouter's `cost` is only its fee.
+  const upstream = (usage.is_byok && usage.cost_details?.upstream_inference_cost) || 0
   return {
     input: usage.prompt_tokens ?? 0,
     cached: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
     output: usage.completion_tokens ?? 0,
-    cost: typeof usage.cost === 'number' ? usage.cost : undefined,
+    cost: typeof usage.cost === 'number' ? usage.cost + upstream : undefined,
   }
 }
