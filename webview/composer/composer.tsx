@@ -1,0 +1,118 @@
+import type { VNode } from 'preact'
+import { useLayoutEffect, useState } from 'preact/hooks'
+import type { Chat } from '../../src/protocol/chat'
+import type { Attachment } from '../../src/protocol/entries'
+import type { SidebarState } from '../../src/protocol/sidebar'
+import { Callout } from '../controls/callout'
+import { Chip } from '../controls/chip'
+import { Icon, IconButton } from '../controls/icon'
+import { act, command, post } from '../host'
+import { MODIFIER } from '../keys'
+import { MessageInput } from './message-input'
+import { ContextMeter } from './meter'
+import type { Draft } from './use-draft'
+import { useImageInput } from './use-image-input'
+import './composer.css'
+
+interface Props {
+  chat: Chat
+  state: SidebarState
+  draft: Draft
+  onSent(): void
+}
+
+export function Composer({ chat, state, draft, onSent }: Props): VNode {
+  const images = useImageInput(draft)
+  const [selection, dropSelection] = useSelection(state.selection)
+  const { attachments } = draft
+  const text = draft.text.trim()
+  const canSend = !state.blocked && (text !== '' || attachments.length > 0)
+
+  const send = (steer: boolean): void => {
+    if (!canSend) return
+    post({ type: 'send', text, attachments, withSelection: selection !== undefined, steer })
+    draft.clear()
+    dropSelection()
+    images.dismiss()
+    onSent()
+  }
+  const stop = (): void => {
+    if (chat.running) command({ type: 'cancel' })
+  }
+  const recall = (): void => draft.setText(chat.items.findLast((item) => item.type === 'user')?.text ?? '')
+  /** For buttons that vanish or are disabled once pressed, which would drop the focus. */
+  const thenFocus = (action: () => void) => (): void => {
+    action()
+    draft.focus()
+  }
+
+  return (
+    <div class="composer">
+      {images.refusal && (
+        <Callout level="warning" text={images.refusal} announce>
+          <IconButton icon="close" label="Dismiss" onClick={thenFocus(images.dismiss)} />
+        </Callout>
+      )}
+      <div class="composer-box">
+        {(selection || attachments.length > 0) && (
+          <ul class="chips" aria-label="Attachments">
+            {selection && <Chip attachment={selection} icon="selection" onRemove={thenFocus(dropSelection)} />}
+            {attachments.map((attachment, index) => (
+              <Chip key={index} attachment={attachment} onRemove={thenFocus(() => draft.remove(attachment))} />
+            ))}
+          </ul>
+        )}
+        <MessageInput
+          draft={draft}
+          commands={state.commands}
+          placeholder={chat.running ? 'Add a follow-up' : 'Describe a task, or ask a question'}
+          onSend={send}
+          onRecall={recall}
+          onEscape={stop}
+          onPaste={images.onPaste}
+        />
+        <div class="composer-toolbar">
+          <ModelButton model={state.model} />
+          {/* Stop never takes Send's place, where a double click would reach it. */}
+          {chat.running && (
+            <IconButton icon="stop-circle" label="Stop" title="Stop (Escape)" onClick={thenFocus(stop)} />
+          )}
+          <IconButton
+            icon="arrow-up"
+            label="Send"
+            title={chat.running ? 'Queue (Enter)' : 'Send (Enter)'}
+            class="composer-send"
+            disabled={!canSend}
+            onClick={thenFocus(() => send(false))}
+          />
+        </div>
+      </div>
+      <div class="composer-footer">
+        <span class="composer-hint ellipsis">{chat.running && canSend && `${MODIFIER}+Enter sends now`}</span>
+        <ContextMeter meter={chat.meter} />
+      </div>
+    </div>
+  )
+}
+
+/** The editor's selection is offered until it is sent or dismissed, and again once it changes. */
+function useSelection(label: string | undefined): [Attachment | undefined, () => void] {
+  const [dropped, setDropped] = useState<string>()
+  useLayoutEffect(() => setDropped(undefined), [label])
+  return [label && label !== dropped ? { label } : undefined, () => setDropped(label)]
+}
+
+function ModelButton({ model }: { model?: string }): VNode {
+  return (
+    <button
+      type="button"
+      class="text-button composer-model"
+      aria-label={model && `Model: ${model}`}
+      title="Choose a model"
+      onClick={() => act('pickModel')}
+    >
+      <span class="ellipsis">{model ?? 'Choose a model'}</span>
+      <Icon name="chevron-down" />
+    </button>
+  )
+}

@@ -1,0 +1,70 @@
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import type { Meter } from '../../src/protocol/chat'
+import { compactNumber, count, dollars, percent } from '../format'
+import './meter.css'
+
+const NEARLY_FULL = 0.85
+
+/** How full the context is and what the chat has cost. It opens to the figures behind both. */
+export function ContextMeter({ meter }: { meter: Meter }): VNode {
+  const [open, setOpen] = useState(false)
+  const { context, contextWindow, estimated, input, unpriced } = meter
+  const full = contextWindow ? context / contextWindow : undefined
+  const size = `${estimated ? '~' : ''}${full === undefined ? `${compactNumber(context)} tokens` : percent(full)}`
+  const price = unpriced && meter.cost === 0 ? 'cost unknown' : cost(meter)
+  const summary = input > 0 ? `${size} · ${price}` : size
+
+  return (
+    <>
+      <button
+        type="button"
+        class="text-button meter"
+        aria-label={`Context and cost: ${summary}`}
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+        onBlur={() => setOpen(false)}
+        onKeyDown={({ key }) => key === 'Escape' && setOpen(false)}
+      >
+        {full !== undefined && <Ring fraction={full} />}
+        {summary}
+      </button>
+      <div aria-live="polite">{open && <Breakdown meter={meter} />}</div>
+    </>
+  )
+}
+
+function cost({ cost, unpriced }: Meter): string {
+  if (!unpriced) return dollars(cost)
+  return cost > 0 ? `${dollars(cost)} + unknown` : 'unknown'
+}
+
+function Ring({ fraction }: { fraction: number }): VNode {
+  return (
+    <svg class={fraction < NEARLY_FULL ? 'meter-ring' : 'meter-ring meter-full'} viewBox="0 0 16 16" aria-hidden="true">
+      <circle cx="8" cy="8" r="6" opacity="0.3" />
+      <circle cx="8" cy="8" r="6" pathLength="1" stroke-dasharray={`${fraction} 1`} />
+    </svg>
+  )
+}
+
+function Breakdown({ meter }: { meter: Meter }): VNode {
+  const { context, contextWindow, estimated, input, cached, output } = meter
+  const figures = {
+    [estimated ? 'Context (estimated)' : 'Context']: count(context, 'token'),
+    'Context window': contextWindow ? count(contextWindow, 'token') : 'unknown',
+    'Total input': count(input, 'token'),
+    'Total output': count(output, 'token'),
+    'Cache hit rate': percent(input > 0 ? cached / input : 0),
+    'Cost (estimated)': cost(meter),
+  }
+  return (
+    <dl class="popup meter-breakdown">
+      {Object.entries(figures).map(([name, value]) => (
+        <div key={name}>
+          <dt class="quiet">{name}</dt> <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  )
+}

@@ -1,0 +1,130 @@
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import type { Answer, Question } from '../../src/protocol/entries'
+import { stepVerb } from '../../src/protocol/steps'
+import { Button, Buttons } from '../controls/button'
+import { fileTarget, Link } from '../controls/link'
+import { revealHidden } from '../format'
+import { command } from '../host'
+import { isComposing } from '../keys'
+import { DiffCounts } from '../views/diff'
+import { StepView } from '../views/step-view'
+import './question.css'
+
+interface Props {
+  question: Question
+  /** How many wait behind this one. */
+  more: number
+  onAnswered(): void
+}
+
+type FormProps<Kind> = { question: Extract<Question, { kind: Kind }>; reply(answer: Answer): void }
+
+/** Takes no focus and has no shortcuts: the user may be typing when it appears. */
+export function QuestionCard({ question, more, onAnswered }: Props): VNode {
+  const reply = (answer: Answer): void => {
+    command({ type: 'answer', id: question.id, answer })
+    onAnswered()
+  }
+  const origin = [more > 0 && `${more} more waiting`, question.from && `Sub-agent: ${question.from}`]
+    .filter(Boolean)
+    .join(' · ')
+
+  return (
+    <section class="question" aria-label="Question">
+      {origin && (
+        <p class="question-origin ellipsis" title={origin}>
+          {origin}
+        </p>
+      )}
+      {question.kind === 'permission' ? (
+        <Permission question={question} reply={reply} />
+      ) : (
+        <Choice question={question} reply={reply} />
+      )}
+    </section>
+  )
+}
+
+function Permission({ question: { label, reason, view }, reply }: FormProps<'permission'>): VNode {
+  const [why, setWhy] = useState('')
+  const deny = (): void => reply({ kind: 'deny', reason: why.trim() || undefined })
+  // A command is shown in full just below.
+  const subject = view?.type === 'terminal' ? 'a command' : revealHidden(label.subject)
+  return (
+    <>
+      <div>
+        <h2>
+          {stepVerb(label, 'waiting')}{' '}
+          {label.location ? <Link target={fileTarget(label.location)}>{subject}</Link> : subject}{' '}
+          {view?.type === 'diff' && <DiffCounts added={view.added} removed={view.removed} />}
+        </h2>
+        <p class="quiet">{reason}</p>
+      </div>
+      {view && <StepView view={view} />}
+      <div class="question-actions">
+        <Buttons>
+          <Button onClick={() => reply({ kind: 'allow' })}>Allow once</Button>
+          <Button secondary onClick={deny}>
+            Deny
+          </Button>
+        </Buttons>
+        <TextField label="Reason for denying (optional)" value={why} onInput={setWhy} onEnter={deny} />
+      </div>
+    </>
+  )
+}
+
+function Choice({ question: { text, options }, reply }: FormProps<'choice'>): VNode {
+  const [own, setOwn] = useState('')
+  const answer = (): void => reply({ kind: 'choice', text: own.trim() })
+  return (
+    <>
+      <h2>{text}</h2>
+      <div class="question-options">
+        {options.map((option) => (
+          <Button key={option} secondary onClick={() => reply({ kind: 'choice', text: option })}>
+            {option}
+          </Button>
+        ))}
+      </div>
+      <div class="question-actions">
+        <TextField label="Your own answer" value={own} onInput={setOwn} onEnter={answer} />
+        {own.trim() ? (
+          <Button onClick={answer}>Answer</Button>
+        ) : (
+          <Button secondary onClick={() => reply({ kind: 'deny' })}>
+            Skip
+          </Button>
+        )}
+      </div>
+    </>
+  )
+}
+
+interface TextFieldProps {
+  label: string
+  value: string
+  onInput(value: string): void
+  /** Not called while the field is blank. */
+  onEnter(): void
+}
+
+function TextField({ label, value, onInput, onEnter }: TextFieldProps): VNode {
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== 'Enter' || isComposing(event) || !value.trim()) return
+    // Focus moves on to the composer, which must not receive this key as a new line.
+    event.preventDefault()
+    onEnter()
+  }
+  return (
+    <input
+      class="question-field"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      onInput={(event) => onInput(event.currentTarget.value)}
+      onKeyDown={onKeyDown}
+    />
+  )
+}

@@ -1,0 +1,20 @@
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
+
+export const count = (amount: number, one: string, many = `${one}s`): string =>
+  `${amount.toLocaleString('en')} ${amount === 1 ? one : many}`
+
+export const compactNumber = (amount: number): string => compact.format(amount)
+
+export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`
+
+export const dollars = (amount: number): string => (amount > 0 && amount < 0.01 ? '<$0.01' : `$${amount.toFixed(2)}`)
+
+export function duration(seconds: number): string {
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`
+}
+
+/** Spells out control and direction characters, with which a command or a diff could look like another. */
+export function revealHidden(text: string): string {
+  const hidden = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u200b]/gu
+  return text.replace(hidden, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}
