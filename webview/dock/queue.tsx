@@ -29,7 +29,7 @@ function Queued({ prompt, draft }: { prompt: QueuedPrompt; draft: Draft }): VNod
   }
   return (
     <li>
-      <Icon name={steer ? 'debug-step-into' : 'watch'} />
+      <Icon name={steer ? 'debug-step-into' : 'clockface'} />
       <span class="queue-text ellipsis" title={text}>
         {text}
       </span>

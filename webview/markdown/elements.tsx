@@ -6,12 +6,13 @@ import { Scroller } from '../controls/panel'
 import { CodeBlock } from './code-block'
 import { codeTarget, hrefTarget } from './targets'
 
-const TAGS = 'p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre code em strong del a table thead tbody tr th td'
+const TAGS = 'p br hr h1 h2 h3 h4 h5 h6 blockquote ul ol li pre code em strong del span a table thead tbody tr th td'
+const ATTRIBUTES = ['class', 'start', 'align']
 
 export function toElements(html: string): ComponentChild[] {
   const fragment = DOMPurify.sanitize(html, {
     ALLOWED_TAGS: TAGS.split(' '),
-    ALLOWED_ATTR: ['href', 'class', 'start', 'align'],
+    ALLOWED_ATTR: ['href', ...ATTRIBUTES],
     // DOMPurify would take `cart.ts:12` for a scheme. `hrefTarget` judges every address instead, more strictly.
     ADD_URI_SAFE_ATTR: ['href'],
     RETURN_DOM_FRAGMENT: true,
@@ -32,7 +33,7 @@ function convert(node: Node): ComponentChild {
   const children = convertChildren(node)
   // A reply's headings are all one level below the sidebar's own, whatever their size.
   if (/^h\d$/.test(tag)) return <h2 class={tag}>{children}</h2>
-  const element = h(tag, { start: node.getAttribute('start'), align: node.getAttribute('align') }, children)
+  const element = h(tag, Object.fromEntries(ATTRIBUTES.map((name) => [name, node.getAttribute(name)])), children)
   switch (tag) {
     case 'a': {
       const target = hrefTarget(node.getAttribute('href') ?? '')

@@ -17,10 +17,8 @@ export function Screen({ title, children }: { title: string; children: Component
 function Logo(): VNode {
   return (
     <svg class="screen-logo" viewBox="0 0 24 24" aria-hidden="true">
-      <path d="M9.5 6.75c3.5 0 4.75-2.4 8.25-2.95" />
-      <path d="m18.25 3.7 3.25-.45" stroke-width="2.4" />
-      <path d="M9.5 3.5v18H5.25c-1.9 0-3-1.2-3-3.1 0-3.9 4.25-4.4 4.25-9.4V3.5z" />
-      <path d="M12.75 15.5c1.55-1.6 3.05-1.6 4.6 0s3.05 1.6 4.6 0" />
+      <path d="M6.25 4.5V21H4.5A2.75 2.75 0 0 1 1.75 18.25v-1.5c0-2.2 2-3.75 4.5-3.75M6.25 7c4 0 5-2.3 9-2.9M9.25 11.25h13.25c-.8 4.4-3.75 7-8.25 7h-5z" />
+      <path d="m15.5 4.05 4-.55" stroke-width="2.2" />
     </svg>
   )
 }

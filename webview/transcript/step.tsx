@@ -54,8 +54,8 @@ function Summary({ step: { label, status, facts, view } }: { step: StepItem }): 
   return (
     <>
       <span>{stepVerb(label, status)}</span>{' '}
-      <span class="line-subject ellipsis" title={subject}>
-        {location ? <Link target={fileTarget(location)}>{subject}</Link> : subject}
+      <span class={location ? 'line-subject line-path ellipsis' : 'line-subject ellipsis'} title={subject}>
+        <bdi>{location ? <Link target={fileTarget(location)}>{subject}</Link> : subject}</bdi>
       </span>{' '}
       {view?.type === 'diff' && status === 'ok' && <DiffCounts added={view.added} removed={view.removed} />}{' '}
       {facts.length > 0 && <span class="ellipsis">· {facts.join(' · ')}</span>}

@@ -1,0 +1,72 @@
+/** Short ways to write the events of a chat. */
+import type { AssistantEntry, Attachment, Question, ResultEntry, UserEntry } from '../../src/protocol/entries'
+import type { SessionEvent } from '../../src/protocol/events'
+import type { Location, StepLabel, View } from '../../src/protocol/steps'
+
+export const START: SessionEvent = { type: 'turn_start' }
+export const DONE: SessionEvent = { type: 'turn_end', outcome: 'done' }
+
+export const at = (label: string, line?: number): Location => ({ path: `/project/${label}`, label, line })
+
+export const onFile = (action: StepLabel['action'], path: string): StepLabel => ({
+  action,
+  subject: path,
+  location: at(path),
+})
+
+export const user = (text: string, attachments?: Attachment[]): UserEntry => ({
+  type: 'user',
+  id: crypto.randomUUID(),
+  text,
+  attachments,
+})
+
+export const reply = (text: string, more: Partial<AssistantEntry> = {}): AssistantEntry => ({
+  type: 'assistant',
+  model: 'gpt-5.5',
+  text,
+  calls: [],
+  ...more,
+})
+
+export const call = (id: string, label: StepLabel): AssistantEntry =>
+  reply('', { calls: [{ id, name: 'tool', arguments: '{}', label }] })
+
+/** A call and its result. */
+export function step(label: StepLabel, result: Partial<ResultEntry> = {}): [AssistantEntry, ResultEntry] {
+  const callId = crypto.randomUUID()
+  return [call(callId, label), { type: 'result', callId, outcome: 'ok', text: '', ...result }]
+}
+
+export const ask = (question: Question): SessionEvent => ({ type: 'question', question })
+
+export const mayRun = (id: string, command: string): SessionEvent =>
+  ask({
+    id,
+    kind: 'permission',
+    label: { action: 'run', subject: command.slice(0, 40) },
+    reason: 'Commands need your approval.',
+    view: { type: 'terminal', command, output: '' },
+  })
+
+export const conversation = (turns: number): SessionEvent[] =>
+  Array.from({ length: turns }, (_, turn) => [
+    user(`Question ${turn}.`),
+    reply(`Answer ${turn}.\n\n- one\n- two`),
+  ]).flat()
+
+export const DIFF: View = {
+  type: 'diff',
+  location: at('src/cart.ts'),
+  patch: [
+    '@@ -11,3 +11,5 @@',
+    ' export function total(items: Item[]) {',
+    '-  return sum(items)',
+    '+  const gross = sum(items)',
+    '+  // Discounts apply before tax.',
+    '+  return gross - discount(items)',
+    ' }',
+  ].join('\n'),
+  added: 3,
+  removed: 1,
+}

@@ -1,0 +1,115 @@
+/** Every part of the sidebar, spread over a few screens. */
+
+import { ask, at, call, DIFF, DONE, mayRun, onFile, reply, START, step, user } from './events'
+import type { Sidebar, Theme } from './sidebar'
+
+const ANSWER = `## Fixed
+
+The total ignored discounts. \`total()\` in \`src/cart.ts:12\` now subtracts them **before** tax, as [the spec](https://example.com/spec) asks.
+
+\`\`\`ts
+// Rounded once, at the end.
+export function total(cart: Cart): number {
+  return round(cart.net * 1.2, 'half-even')
+}
+\`\`\`
+
+| Case | Before | After |
+|---|--:|--:|
+| 10% off | 100 | 90 |
+
+- [x] Tests pass
+- [ ] Changelog
+
+> Refunds use the same function.`
+
+const OUTPUT =
+  '\x1b[32m✔\x1b[0m adds items\n\x1b[1;31m✖ applies a discount\x1b[0m\n  \x1b[33mexpected 90, got 100\x1b[0m'
+const USAGE = { usage: { input: 48_200, cached: 41_000, output: 900, cost: 0.142 }, contextWindow: 200_000 }
+
+const WORK = [
+  user('The discount test fails. Can you fix it?', [{ label: 'cart.ts:11-13', location: at('src/cart.ts', 11) }]),
+  reply('I’ll run the tests first.', { reasoning: 'The failure will show where to look.', ...USAGE }),
+  ...step(
+    { action: 'run', subject: 'npm test' },
+    {
+      outcome: 'failed',
+      facts: ['failed', '2.1 s'],
+      view: { type: 'terminal', command: 'npm test', output: OUTPUT, file: '/tmp/out' },
+    },
+  ),
+  ...step(onFile('read', 'src/cart.ts')),
+  ...step(
+    { action: 'search', subject: 'discount' },
+    {
+      facts: ['1 match'],
+      view: {
+        type: 'locations',
+        locations: [{ ...at('src/price.ts', 4), text: 'function discount(items) {' }],
+        omitted: 0,
+      },
+    },
+  ),
+  ...step(onFile('edit', 'src/cart.ts'), { view: DIFF }),
+]
+
+export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<void>> = {
+  'the first run': (sidebar, theme) =>
+    sidebar.open(
+      [],
+      { model: undefined, localServers: [{ name: 'Ollama', baseUrl: 'http://localhost:11434/v1' }] },
+      theme,
+    ),
+
+  async 'an empty demo chat with the command popup'(sidebar, theme) {
+    await sidebar.open([], { demo: true, model: 'Demo', selection: 'cart.ts:3-9' }, theme)
+    await sidebar.message.fill('/')
+  },
+
+  'an answer': (sidebar, theme) => sidebar.open([...WORK, reply(ANSWER, USAGE), DONE], {}, theme),
+
+  async 'open steps'(sidebar, theme) {
+    await sidebar.open(WORK, {}, theme)
+    for (const name of [/^Reasoning/, /^Ran/, /^Explored/, /^Searched/, /^Edited/]) await sidebar.button(name).click()
+  },
+
+  async 'a running turn'(sidebar, theme) {
+    await sidebar.open(
+      [START, ...WORK, call('agent', { action: 'delegate', subject: 'Check every caller of total()' })],
+      {},
+      theme,
+    )
+    await sidebar.emit(
+      { type: 'tool_start', callId: 'agent' },
+      ...[
+        user('Check every caller of total()'),
+        ...step(onFile('read', 'src/checkout/payment/refund.ts')),
+        call('test', { action: 'run', subject: 'npm test' }),
+      ].map((entry) => ({ type: 'child', callId: 'agent', entry }) as const),
+      { type: 'child_delta', callId: 'agent', delta: { type: 'tool_start', callId: 'test' } },
+      { type: 'child_delta', callId: 'agent', delta: { type: 'output', callId: 'test', delta: OUTPUT } },
+      { type: 'queued', prompt: { id: 'next', text: 'Then update the changelog and commit', steer: false } },
+      mayRun('install', 'npm install --save-exact decimal.js && npm test'),
+    )
+    await sidebar.message.fill('Also check refunds')
+  },
+
+  async 'an error and a choice'(sidebar, theme) {
+    const problem = {
+      message: 'The provider refused the API key (401).',
+      fixes: ['connect' as const, 'retry' as const],
+    }
+    const choice = ask({
+      id: 'q',
+      kind: 'choice',
+      text: 'How should totals round?',
+      options: ['Half to even', 'Half up'],
+    })
+    await sidebar.open([...WORK, { type: 'turn_end', outcome: 'failed', problem }, choice], {}, theme)
+  },
+
+  async 'the cost breakdown'(sidebar, theme) {
+    await sidebar.open([...WORK, { type: 'turn_end', outcome: 'cancelled' }], {}, theme)
+    await sidebar.button(/^Context and cost/).click()
+  },
+}
