@@ -23,6 +23,7 @@ export interface Attachment {
   location?: Location
   text?: string
   image?: Image
+  memo?: Memo
 }
 
 export interface Prompt {
@@ -116,6 +117,8 @@ export interface AssistantEntry {
   reasoning?: string
   calls: (ToolCall & { label: StepLabel })[]
   replay?: Replay
+  /** The output limit cut the reply short. */
+  truncated?: boolean
   /** Absent when the reply was stopped part-way. */
   usage?: Usage
   contextWindow?: number

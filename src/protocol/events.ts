@@ -19,6 +19,20 @@ export type Delta =
 
 export type SessionEvent = Entry | Delta
 
+const DELTAS: Record<Delta['type'], true> = {
+  turn_start: true,
+  status: true,
+  text: true,
+  reasoning: true,
+  draft: true,
+  discard: true,
+  tool_start: true,
+  output: true,
+  child_delta: true,
+}
+
+export const isDelta = (event: SessionEvent): event is Delta => event.type in DELTAS
+
 export type Command =
   /** Starts a turn. During one it is queued, or with `steer` joins the next step. */
   | { type: 'prompt'; prompt: Prompt; steer?: boolean }

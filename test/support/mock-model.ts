@@ -23,7 +23,7 @@ export const call = (name, args) => ({ calls: [{ name, args }] })
  *
  * `script` stays live, so a test may push more steps. `routes` maps a path to the JSON that a GET receives.
  */
-export async function startMockModel(script = [], { contextWindow = 128_000, routes = {} } = {}) {
+export async function startMockModel(script = [], { contextWindow = 128_000, routes = {}, apiKey } = {}) {
   const requests = []
   const pages = { '/v1/models': { data: [{ id: MODEL, context_length: contextWindow }] }, ...routes }
   let calls = 0
@@ -47,6 +47,9 @@ export async function startMockModel(script = [], { contextWindow = 128_000, rou
   }
 
   const server = createServer({ noDelay: true }, async (request, response) => {
+    if (apiKey && request.headers.authorization !== `Bearer ${apiKey}`) {
+      return sendJson(response, 401, { error: { message: 'Incorrect API key provided.' } })
+    }
     if (request.method === 'GET') {
       const page = pages[request.url]
       return page ? sendJson(response, 200, page) : sendJson(response, 404, { error: { message: 'Not found' } })

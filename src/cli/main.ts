@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+import { version } from '../../package.json'
+import { messageOf } from '../core/text'
+import { approveProjectSettings, type Config, loadConfig } from '../node/config'
+import { SessionStore } from '../node/session-store'
+import { ConfigError } from '../node/settings-file'
+import { runDemo, runPrompt } from './one-turn'
+import { type Flags, flagLayers, parseCommandLine, USAGE, UsageError } from './options'
+import { printAside, printJson, printOut } from './print'
+
+async function main(args: string[]): Promise<number> {
+  const { values: flags, positionals } = parseCommandLine(args)
+  if (flags.help || flags.version) {
+    printOut(flags.help ? USAGE : `${version}\n`)
+    return 0
+  }
+  if (flags.demo) return runDemo(flags)
+
+  const config = await loadConfig({ env: process.env, root: process.cwd(), overrides: await flagLayers(flags) })
+  for (const warning of config.warnings) printAside(warning)
+  const command = positionals.join(' ')
+  if (command === 'trust') return trust(config)
+  for (const { source } of config.unapproved)
+    printAside(`${source} is not in force until you approve it: run "tiller trust".`)
+  if (command === 'sessions') return listSessions(config, flags)
+  if (command) throw new UsageError(`"${command}" is not a command. To send it as a prompt, quote it after -p.`)
+  if (!flags.prompt?.trim()) throw new UsageError('Give a prompt with -p.')
+  return runPrompt(flags.prompt, flags, config)
+}
+
+async function trust(config: Config): Promise<number> {
+  if (config.unapproved.length === 0) printOut('Nothing in this project is waiting for approval.\n')
+  else await approveProjectSettings(config)
+  for (const { source, settings } of config.unapproved)
+    printOut(`Approved ${source}:\n${JSON.stringify(settings, null, 2)}\n`)
+  return 0
+}
+
+function listSessions({ home, root }: Config, { json }: Flags): number {
+  for (const { id, title, updatedAt } of new SessionStore(home, [root]).list()) {
+    if (json) printJson({ sessionId: id, title, updatedAt })
+    else printOut(`${id}  ${new Date(updatedAt).toLocaleString('sv').slice(0, 16)}  ${title}\n`)
+  }
+  return 0
+}
+
+function report(error: unknown): number {
+  printAside(`tiller: ${messageOf(error)}${error instanceof UsageError ? '\nSee tiller --help.' : ''}`)
+  return error instanceof UsageError || error instanceof ConfigError ? 2 : 1
+}
+
+void main(process.argv.slice(2))
+  .catch(report)
+  .then((code) => {
+    process.exitCode = code
+  })

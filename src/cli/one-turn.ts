@@ -1,0 +1,84 @@
+import { join } from 'node:path'
+import type { Model } from '../core/model'
+import { createDemo, DEMO_PROMPT } from '../features/demo'
+import { baseUrlOf, keyFromEnv, modelOptions } from '../models/endpoint'
+import { createModel } from '../models/model'
+import { presetFor } from '../models/presets'
+import { type Config, loadConfig } from '../node/config'
+import { diskWorkspace } from '../node/disk-workspace'
+import { SessionStore } from '../node/session-store'
+import type { TurnEndEntry } from '../protocol/entries'
+import { openSession, openShell } from '../wiring'
+import { type Flags, UsageError } from './options'
+import { printAside, printJson, textPrinter } from './print'
+
+const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, cancelled: 130 }
+
+export function runPrompt(prompt: string, flags: Flags, config: Config): Promise<number> {
+  const { env } = process
+  const baseUrl = baseUrlOf(config.settings, env)
+  const options = modelOptions(config.settings, baseUrl, flags['api-key'] ?? keyFromEnv(baseUrl, env))
+  if (!('missing' in options)) return runTurn(prompt, flags, config, createModel(options), env)
+  if (options.missing === 'model') throw new UsageError(`Name a model of ${baseUrl} with --model or TILLER_MODEL.`)
+  throw new UsageError(
+    `There is no API key. Set ${presetFor(baseUrl)?.keyVariable}, name another endpoint with --base-url, or try --demo.`,
+  )
+}
+
+export async function runDemo(flags: Flags): Promise<number> {
+  const demo = createDemo(join(__dirname, 'sample'), process.stdout.isTTY ? 30 : 0)
+  try {
+    printAside(
+      `Scripted demo: no model is used. The tools are real, and work on a temporary copy.\n\n> ${DEMO_PROMPT}\n`,
+    )
+    const config = await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root })
+    return await runTurn(DEMO_PROMPT, { json: flags.json, yes: true }, config, demo.model, {
+      ...process.env,
+      ...demo.env,
+    })
+  } finally {
+    demo.remove()
+  }
+}
+
+async function runTurn(
+  text: string,
+  flags: Flags,
+  config: Config,
+  model: Model,
+  env: NodeJS.ProcessEnv,
+): Promise<number> {
+  const store = new SessionStore(config.home, [config.root])
+  if (flags.resume !== undefined && !store.has(flags.resume)) {
+    throw new UsageError(`There is no chat "${flags.resume}" for this folder. "tiller sessions" lists those there are.`)
+  }
+  const session = openSession({
+    workspace: diskWorkspace([config.root], openShell(config, env)),
+    log: flags.resume === undefined ? store.create() : store.open(flags.resume),
+    env,
+    config: () => config,
+    model: () => model,
+    keys: () => (flags['api-key'] ? [flags['api-key']] : []),
+    unattended: true,
+    allowCommands: flags.yes,
+  })
+
+  let outcome: TurnEndEntry['outcome'] = 'failed'
+  session.subscribe((event) => {
+    if (event.type === 'turn_end') outcome = event.outcome
+  })
+  if (flags.json) printJson({ type: 'session', sessionId: session.id })
+  session.subscribe(flags.json ? printJson : textPrinter())
+
+  const cancel = (): void => session.send({ type: 'cancel' })
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, cancel)
+  // The reader has gone, as with `| head`.
+  process.stdout.on('error', cancel)
+  try {
+    session.send({ type: 'prompt', prompt: { text } })
+    await session.idle()
+  } finally {
+    await session.close()
+  }
+  return EXIT_CODES[outcome]
+}

@@ -1,0 +1,61 @@
+import { withoutControls } from '../core/text'
+import type { SessionEvent } from '../protocol/events'
+import { type StepLabel, stepVerb } from '../protocol/steps'
+
+export const printOut = (text: string): void => void process.stdout.write(withoutControls(text))
+
+export const printAside = (line: string): void => void process.stderr.write(`${withoutControls(line)}\n`)
+
+export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`)
+
+/** Prints the model's words to stdout and all else to stderr, so that the answer can be piped. */
+export function textPrinter(): (event: SessionEvent) => void {
+  const labels = new Map<string, StepLabel>()
+  let midLine = false
+
+  function endLine(): void {
+    if (midLine) printOut('\n')
+    midLine = false
+  }
+
+  function print(event: SessionEvent, parent = ''): void {
+    const aside = (line: string): void => {
+      endLine()
+      printAside(`${parent && '  '}${line}`)
+    }
+    switch (event.type) {
+      case 'text':
+        printOut(event.delta)
+        midLine = !event.delta.endsWith('\n')
+        break
+      case 'assistant':
+        endLine()
+        for (const { id, label } of event.calls) labels.set(parent + id, label)
+        break
+      case 'result': {
+        const label = labels.get(parent + event.callId)
+        labels.delete(parent + event.callId)
+        if (!label) break
+        const { view, outcome, facts = [] } = event
+        const counts = view?.type === 'diff' ? ` +${view.added} −${view.removed}` : ''
+        const why = outcome === 'error' || outcome === 'denied' ? event.text.split('\n', 1) : []
+        aside(`• ${[`${stepVerb(label, outcome)} ${label.subject}${counts}`, ...facts, ...why].join(' · ')}`)
+        break
+      }
+      case 'status':
+        if (event.until) aside(event.text)
+        break
+      case 'notice':
+        aside(event.text)
+        break
+      case 'child':
+        print(event.entry, `${event.callId}/`)
+        break
+      case 'turn_end':
+        if (event.outcome !== 'done') aside(event.problem ? `Error: ${event.problem.message}` : 'Stopped.')
+        break
+    }
+  }
+
+  return print
+}

@@ -1,0 +1,23 @@
+import type { StepLabel } from '../protocol/steps'
+import type { Turn } from './thread'
+import type { Effects, Prepared } from './tool'
+
+export type Verdict = { kind: 'allow' } | { kind: 'ask' | 'deny'; reason: string }
+
+export type Policy = (effects: Effects) => Promise<Verdict>
+
+/** Its message tells the model why. */
+export class Denied extends Error {}
+
+/** Resolves if the policy, or else the user, allows the effects. Throws `Denied` otherwise. */
+export async function authorize(turn: Turn, label: StepLabel, action: Omit<Prepared, 'run'>): Promise<void> {
+  const verdict = await turn.policy(action.effects)
+  if (verdict.kind === 'allow') return
+  const { reason } = verdict
+  if (verdict.kind === 'deny') throw new Denied(`Blocked. ${reason} Do not try another way round it.`)
+  if (turn.unattended) throw new Denied(`Denied: it needs the user's approval, and nobody is there to ask. ${reason}`)
+  const answer = await turn.ask({ kind: 'permission', label, reason, view: await action.preview?.() }, turn.signal)
+  if (answer.kind === 'allow') return
+  const why = answer.kind === 'deny' ? answer.reason : answer.text
+  throw new Denied(why ? `The user denied this: ${why}` : 'The user denied this. Do not try another way round it.')
+}

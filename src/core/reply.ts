@@ -1,0 +1,83 @@
+/** One request to the model: streams the reply out as deltas, and records it. */
+import { randomUUID } from 'node:crypto'
+import type { AssistantEntry, ToolCall } from '../protocol/entries'
+import { showDrafts } from './drafts'
+import type { ModelEvent, ModelRequest, Reply } from './model'
+import { plural } from './text'
+import type { Turn } from './thread'
+import { describeCall, parseArguments } from './toolbox'
+import { believableUsage, wasTruncated } from './usage'
+
+export async function requestReply(turn: Turn, request: ModelRequest): Promise<AssistantEntry> {
+  const model = turn.model()
+  turn.emit({ type: 'status', text: `Waiting for ${model.name}` })
+  const reply = await stream(turn, request)
+  const contextWindow = await model.contextWindow()
+  const usage = believableUsage(request, reply, contextWindow)
+  const { text, reasoning, replay, truncated } = reply
+  const calls = identify(turn, reply.calls)
+  const entry: AssistantEntry = {
+    type: 'assistant',
+    model: model.name,
+    text,
+    reasoning,
+    calls,
+    replay,
+    usage,
+    contextWindow,
+  }
+  if (truncated) entry.truncated = true
+  turn.emit(entry)
+  if (wasTruncated(request, usage)) {
+    const text =
+      `The server read only ${plural(usage.input, 'token')} of a longer request, so the model missed part of the chat. ` +
+      'Raise its context length (for Ollama, set OLLAMA_CONTEXT_LENGTH and restart it), or start a new chat.'
+    turn.emit({ type: 'notice', level: 'warning', text })
+  }
+  return entry
+}
+
+async function stream(turn: Turn, request: ModelRequest): Promise<Reply> {
+  const model = turn.model()
+  const drafts = showDrafts(turn)
+  let partial = { text: '', reasoning: '' }
+
+  function forward(event: ModelEvent): void {
+    if (event.type === 'call') drafts.add(event)
+    else if (event.type === 'warning') turn.emit({ type: 'notice', level: 'warning', text: event.text })
+    else if (event.type === 'retry') {
+      partial = { text: '', reasoning: '' }
+      drafts.clear()
+      turn.emit({ type: 'discard' })
+      const text = `${event.reason} Trying again (${event.attempt} of ${event.attempts})`
+      turn.emit({ type: 'status', text, until: Date.now() + event.delayMs })
+    } else {
+      partial[event.type] += event.delta
+      turn.emit(event)
+    }
+  }
+
+  try {
+    // Finding the window can take a request of its own, so it starts now and is awaited afterwards.
+    void model.contextWindow()
+    return await model.complete(request, turn.signal, forward)
+  } catch (error) {
+    // What the user has already read stays in the chat. Half-received calls do not.
+    if (partial.text || partial.reasoning) turn.emit({ type: 'assistant', model: model.name, ...partial, calls: [] })
+    throw error
+  } finally {
+    drafts.clear()
+  }
+}
+
+/** Labels the calls and makes their ids unique. An id is replaced only if it must be, as some models rely on theirs. */
+function identify({ conversation, toolbox, workspace }: Turn, calls: ToolCall[]): AssistantEntry['calls'] {
+  const taken = new Set<string>()
+  return calls.map((call) => {
+    const usable = call.id && !taken.has(call.id) && !conversation.callIds.has(call.id)
+    const id = usable ? call.id : `call_${randomUUID().replaceAll('-', '').slice(0, 20)}`
+    taken.add(id)
+    const { label } = describeCall(toolbox, workspace.roots, call.name, parseArguments(call.arguments))
+    return { ...call, id, label }
+  })
+}

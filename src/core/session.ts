@@ -1,0 +1,210 @@
+import { randomUUID } from 'node:crypto'
+import type { Entry, Prompt, QueuedPrompt, TurnEndEntry } from '../protocol/entries'
+import { type Command, isDelta, type SessionEvent } from '../protocol/events'
+import { reduceQueue } from '../protocol/reduce'
+import { withinBudget } from './calls'
+import { Conversation, INTERRUPTED } from './conversation'
+import { LogInUse } from './log'
+import { runLoop } from './loop'
+import { problemOf } from './problems'
+import { Questions } from './questions'
+import { redactDeep } from './redact'
+import { messageOf } from './text'
+import type { Engine, Thread, Turn } from './thread'
+import { resultBudget } from './tokens'
+
+/** One chat. Commands go in through `send`, and events come out through `subscribe`. */
+export class Session {
+  private readonly thread: Thread
+  private readonly listeners = new Set<(event: SessionEvent) => void>()
+  private readonly questions = new Questions((entry) => this.emit(entry))
+  private queue: QueuedPrompt[] = []
+  private running?: AbortController
+  /** Arrived while a stopped turn was winding down, and must not be left waiting with the queue. */
+  private sentAfterStop?: QueuedPrompt
+  private work: Promise<void> = Promise.resolve()
+  private saveError?: Error
+
+  constructor(engine: Engine) {
+    this.thread = {
+      ...engine,
+      conversation: new Conversation(),
+      isSubAgent: false,
+      emit: (event) => this.emit(event),
+      ask: (question, signal) => this.questions.ask(question, signal),
+      takeSteering: (turn) => this.takeSteering(turn),
+    }
+    this.catchUp()
+    try {
+      if (this.thread.conversation.open) this.writing(() => undefined)
+    } catch (error) {
+      // A chat that is running elsewhere can still be read.
+      if (!(error instanceof LogInUse)) throw error
+    }
+  }
+
+  get id(): string {
+    return this.thread.log.id
+  }
+
+  get busy(): boolean {
+    return this.running !== undefined
+  }
+
+  history(): Entry[] {
+    return this.thread.log.read()
+  }
+
+  subscribe(listener: (event: SessionEvent) => void): () => void {
+    this.listeners.add(listener)
+    return () => this.listeners.delete(listener)
+  }
+
+  /** Throws if the command cannot be stored, so that the sender can keep what the user typed. */
+  send(command: Command): void {
+    if (command.type === 'cancel') this.running?.abort()
+    else if (command.type === 'answer') this.questions.answer(command.id, command.answer)
+    else if (this.running) this.handle(command)
+    else this.writing(() => this.handle(command))
+  }
+
+  /** Resolves when no turn is running. */
+  idle(): Promise<void> {
+    return this.work
+  }
+
+  /** Stops the turn and every process that the session started. */
+  async close(): Promise<void> {
+    this.sentAfterStop = undefined
+    this.running?.abort()
+    await Promise.all([this.work, this.thread.workspace.shell.close()])
+  }
+
+  private handle(command: Exclude<Command, { type: 'cancel' | 'answer' }>): void {
+    switch (command.type) {
+      case 'prompt':
+        this.submit({ ...command.prompt, id: randomUUID(), steer: command.steer ?? false })
+        break
+      case 'steer': {
+        const prompt = this.queue.find(({ id }) => id === command.id)
+        if (prompt) this.submit({ ...prompt, steer: true })
+        break
+      }
+      case 'unqueue':
+        this.emit({ type: 'unqueued', id: command.id })
+        break
+      case 'retry':
+        if (!this.running && this.thread.conversation.messages.length > 0) this.work = this.runTurns(undefined)
+        break
+      case 'rename':
+        this.emit({ type: 'title', title: command.title })
+        break
+    }
+  }
+
+  /** Every prompt passes through the queue, so it is stored before anything can go wrong. */
+  private submit(prompt: QueuedPrompt): void {
+    this.emit({ type: 'queued', prompt })
+    if (this.saveError) return
+    if (!this.running) this.work = this.runTurns(prompt)
+    else if (this.running.signal.aborted) this.sentAfterStop ??= prompt
+  }
+
+  /** After a turn that was stopped or failed, the queue waits for the user. */
+  private async runTurns(first: QueuedPrompt | undefined): Promise<void> {
+    let prompt = first
+    do {
+      this.running = new AbortController()
+      const end = await this.runTurn({ ...this.thread, signal: this.running.signal }, prompt)
+      prompt = end.outcome === 'done' ? this.queue[0] : this.sentAfterStop
+      this.sentAfterStop = undefined
+      // Cleared first, so that a listener can start the next turn as soon as it hears of this one's end.
+      if (!prompt) this.running = undefined
+      this.emit(end)
+    } while (prompt)
+    if (!this.running) this.thread.log.release()
+  }
+
+  private async runTurn(turn: Turn, prompt: QueuedPrompt | undefined): Promise<TurnEndEntry> {
+    try {
+      this.emit({ type: 'turn_start' })
+      if (prompt) await this.addPrompt(turn, prompt)
+      else if (turn.conversation.messages.at(-1)?.role === 'assistant') this.emit({ type: 'note', text: 'Continue.' })
+      await runLoop(turn)
+      turn.signal.throwIfAborted()
+      return { type: 'turn_end', outcome: 'done' }
+    } catch (error) {
+      if (turn.signal.aborted && !this.saveError) return { type: 'turn_end', outcome: 'cancelled' }
+      return { type: 'turn_end', outcome: 'failed', problem: problemOf(this.saveError ?? error) }
+    }
+  }
+
+  private async takeSteering(turn: Turn): Promise<boolean> {
+    const steering = this.queue.filter((prompt) => prompt.steer)
+    for (const prompt of steering) await this.addPrompt(turn, prompt)
+    return steering.length > 0
+  }
+
+  private async addPrompt(turn: Turn, prompt: Prompt & { id: string }): Promise<void> {
+    const found = [...(prompt.attachments ?? [])]
+    for (const feature of turn.features)
+      found.push(...((await feature.attach?.({ ...prompt, attachments: found }, turn)) ?? []))
+    const limits = { ...turn, budget: resultBudget() }
+    const attachments = found.map((item) => ({ ...item, text: item.text && withinBudget(limits, item.text) }))
+    this.emit({
+      type: 'user',
+      id: prompt.id,
+      text: prompt.text,
+      attachments: found.length > 0 ? attachments : undefined,
+    })
+  }
+
+  /** The log is held only while there is something to write, so a chat can move between windows and terminals. */
+  private writing(action: () => void): void {
+    const { log } = this.thread
+    log.claim()
+    try {
+      this.saveError = undefined
+      this.catchUp()
+      this.closeInterruptedTurn()
+      action()
+      if (this.saveError) throw this.saveError
+    } finally {
+      if (!this.running) log.release()
+    }
+  }
+
+  private catchUp(): void {
+    for (const entry of this.thread.log.readNew()) this.publish(entry)
+  }
+
+  private closeInterruptedTurn(): void {
+    const { open, unanswered } = this.thread.conversation
+    if (!open) return
+    for (const callId of [...unanswered.keys()])
+      this.emit({ type: 'result', callId, outcome: 'cancelled', text: INTERRUPTED })
+    const message = 'Tiller was closed in the middle of this turn. Everything up to here was saved.'
+    this.emit({ type: 'turn_end', outcome: 'failed', problem: { message, fixes: ['retry'] } })
+  }
+
+  private emit(event: SessionEvent): void {
+    const safe = redactDeep(event, this.thread.redact)
+    try {
+      if (!isDelta(safe)) this.thread.log.append(safe)
+    } catch (error) {
+      // Work that cannot be recorded cannot be undone or resumed, so it stops.
+      this.saveError ??= new Error(`The chat could not be saved: ${messageOf(error)}`)
+      this.running?.abort()
+      if (safe.type === 'queued') return
+    }
+    this.publish(safe)
+  }
+
+  private publish(event: SessionEvent): void {
+    if (!isDelta(event)) {
+      this.thread.conversation.apply(event)
+      this.queue = reduceQueue(this.queue, event)
+    }
+    for (const listener of this.listeners) listener(event)
+  }
+}

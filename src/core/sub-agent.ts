@@ -1,0 +1,33 @@
+import { randomUUID } from 'node:crypto'
+import { isDelta } from '../protocol/events'
+import { Conversation } from './conversation'
+import { runLoop } from './loop'
+import { redactDeep } from './redact'
+import { oneLine } from './text'
+import type { CallContext } from './tool'
+import { createToolbox } from './toolbox'
+
+/**
+ * Runs a task in a conversation of its own, and resolves with the report. Its entries nest in the parent's log,
+ * and it has the parent's policy, workspace and signal, so it can neither do more nor outlive it.
+ */
+export function runSubAgent(parent: CallContext, task: string): Promise<string> {
+  const { callId } = parent
+  const conversation = new Conversation()
+  const child: CallContext = {
+    ...parent,
+    conversation,
+    isSubAgent: true,
+    toolbox: createToolbox(parent.toolbox.tools.filter((tool) => !tool.mainThreadOnly)),
+    takeSteering: async () => false,
+    ask: (question, signal) => parent.ask({ ...question, from: oneLine(task, 80) }, signal),
+    emit(event): void {
+      if (!isDelta(event)) conversation.apply(redactDeep(event, parent.redact))
+      parent.emit(
+        isDelta(event) ? { type: 'child_delta', callId, delta: event } : { type: 'child', callId, entry: event },
+      )
+    },
+  }
+  child.emit({ type: 'user', id: randomUUID(), text: task })
+  return runLoop(child)
+}

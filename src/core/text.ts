@@ -1,0 +1,48 @@
+/** Small helpers for text that goes to people or to the model. */
+import { stripVTControlCharacters } from 'node:util'
+
+export const plural = (count: number, noun: string, many = `${noun}s`): string =>
+  `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : many}`
+
+export function formatSize(bytes: number): string {
+  const [unit, size] = bytes >= 1e9 ? ['GB', 1e9] : bytes >= 1e6 ? ['MB', 1e6] : ['KB', 1e3]
+  return `${Math.ceil(bytes / size)} ${unit}`
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+
+export const hasCode = (error: unknown, ...codes: string[]): boolean =>
+  error instanceof Error && 'code' in error && codes.includes(String(error.code))
+
+/** Never splits a surrogate pair, which some providers reject. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`
+}
+
+export const oneLine = (text: string, length: number): string => clip(text.trim().replace(/\s+/g, ' '), length)
+
+/** At most `bytes` of the start of the text, in whole lines where they are short enough. */
+export function head(text: string, bytes: number): string {
+  const part = Buffer.from(text.slice(0, bytes)).toString('utf8', 0, bytes)
+  if (part === text) return text
+  const end = part.lastIndexOf('\n')
+  return end > part.length / 2 ? part.slice(0, end) : part.replace(/\ufffd$/, '')
+}
+
+/** At most `bytes` of the end of the text, in whole lines where they are short enough. */
+export function tail(text: string, bytes: number): string {
+  const part = Buffer.from(text.slice(-bytes)).subarray(-bytes).toString()
+  if (part === text) return text
+  const start = part.indexOf('\n')
+  return start >= 0 && start < part.length / 2 ? part.slice(start + 1) : part.replace(/^\ufffd+/, '')
+}
+
+/** Both ends of a text of `size` bytes, around a line that says what went and where it is. */
+export function bothEnds(ends: { start: string; end: string; size: number }, bytes: number, file: string): string {
+  const [start, end] = [head(ends.start, bytes >> 1), tail(ends.end, bytes >> 1)]
+  const cut = ends.size - Buffer.byteLength(start) - Buffer.byteLength(end)
+  return `${start}\n[${formatSize(cut)} cut here; the whole output is in ${file}]\n${end}`
+}
+
+/** Keeps text from a model or a file from steering a terminal. Tabs and line feeds stay. */
+export const withoutControls = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]/gu, '')

@@ -1,0 +1,43 @@
+import type { Answer, Question } from '../protocol/entries'
+import type { SessionEvent } from '../protocol/events'
+import type { Conversation } from './conversation'
+import type { Feature } from './feature'
+import type { Log } from './log'
+import type { Model } from './model'
+import type { Policy } from './permissions'
+import type { Toolbox } from './toolbox'
+import type { Workspace } from './workspace'
+
+/** The parts that a session is assembled from. */
+export interface Engine {
+  workspace: Workspace
+  log: Log
+  toolbox: Toolbox
+  features: Feature[]
+  policy: Policy
+  /** Asked at each step, so that the user can change model mid-chat. */
+  model(): Model
+  /** Removes Tiller's own keys from text on its way to the log or the model. */
+  redact(text: string): string
+  /** Nobody is there to answer a question. */
+  unattended: boolean
+}
+
+type WithoutId<T> = T extends unknown ? Omit<T, 'id'> : never
+export type NewQuestion = WithoutId<Question>
+
+/** One line of conversation with the model: the user's own, or a sub-agent's. */
+export interface Thread extends Engine {
+  conversation: Conversation
+  /** Stores the event if it is an entry, folds it into the conversation, and broadcasts it. */
+  emit(event: SessionEvent): void
+  /** Rejects with the signal's reason. */
+  ask(question: NewQuestion, signal: AbortSignal): Promise<Answer>
+  /** Adds the messages that are waiting to steer the turn, and says whether there were any. */
+  takeSteering(turn: Turn): Promise<boolean>
+  isSubAgent: boolean
+}
+
+export interface Turn extends Thread {
+  signal: AbortSignal
+}

@@ -1,0 +1,87 @@
+/** Gathers settings from every place that can hold them. docs/settings.md gives the order. */
+import { hash } from 'node:crypto'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { expandHome } from '../core/paths'
+import type { Settings } from '../core/settings'
+import { approvalsPath, readApprovals, updateApprovals } from './approvals'
+import { type Layer, readLayer, toLayer } from './settings-file'
+
+type Env = NodeJS.ProcessEnv
+
+/** Later ones win. */
+const VARIABLES: [string, keyof Settings][] = [
+  ['OPENAI_BASE_URL', 'baseUrl'],
+  ['TILLER_BASE_URL', 'baseUrl'],
+  ['TILLER_MODEL', 'model'],
+  ['TILLER_MAX_TOKENS', 'maxTokens'],
+  ['TILLER_TEMPERATURE', 'temperature'],
+  ['TILLER_MAX_CONTEXT', 'maxContext'],
+  ['TILLER_TIMEOUT_MS', 'timeoutMs'],
+]
+
+/** What a project may set unasked. None of these can send data elsewhere, widen permissions or start a program. */
+const HARMLESS = new Set<string>(['model', 'temperature', 'maxTokens', 'maxContext', 'timeoutMs', 'replayReasoning'])
+
+export interface ConfigSources {
+  env: Env
+  root: string
+  /** The user's settings in the front end. */
+  user?: Layer[]
+  /** The project's settings for the front end. */
+  project?: Layer[]
+  /** Flags, or what the user has just picked. */
+  overrides?: Layer[]
+}
+
+export interface Config {
+  home: string
+  root: string
+  settings: Settings
+  /** The project's own settings that are not in force until the user approves them. */
+  unapproved: Layer[]
+  warnings: string[]
+}
+
+export const tillerHome = (env: Env): string => resolve(expandHome(env.TILLER_HOME || join(homedir(), '.tiller')))
+
+export const userConfigPath = (home: string): string => join(home, 'config.jsonc')
+
+export async function loadConfig({
+  env,
+  root,
+  user = [],
+  project = [],
+  overrides = [],
+}: ConfigSources): Promise<Config> {
+  const home = tillerHome(env)
+  const projectPath = join(root, '.tiller', 'config.jsonc')
+  // In the home folder itself, the project's file is the user's own.
+  const projects = projectPath === userConfigPath(home) ? project : [await readLayer(projectPath), ...project]
+  const approvals = readApprovals(approvalsPath(home, root))
+  const unapproved = projects.filter(
+    (layer) => needsApproval(layer) && !approvals.settings.includes(fingerprint(layer)),
+  )
+  const variables = VARIABLES.filter(([name]) => env[name]).map(([name, key]) => toLayer(name, { [key]: env[name] }))
+  const layers = [await readLayer(userConfigPath(home)), ...user, ...projects, ...variables, ...overrides]
+  return {
+    home,
+    root,
+    settings: layers.filter((layer) => !unapproved.includes(layer)).reduce(merge, {}),
+    unapproved,
+    warnings: layers.flatMap((layer) => layer.warnings),
+  }
+}
+
+export function approveProjectSettings({ home, root, unapproved }: Config): Promise<void> {
+  return updateApprovals(approvalsPath(home, root), ({ settings }) => settings.push(...unapproved.map(fingerprint)))
+}
+
+/** A provider is for the endpoint named beside or below it, not for one that a higher layer names. */
+function merge(below: Settings, { settings }: Layer): Settings {
+  return { ...below, ...(settings.baseUrl && below.provider ? { provider: undefined } : {}), ...settings }
+}
+
+const needsApproval = ({ settings }: Layer): boolean => Object.keys(settings).some((name) => !HARMLESS.has(name))
+
+const fingerprint = ({ settings }: Layer): string => hash('sha256', JSON.stringify(settings))

@@ -1,0 +1,139 @@
+/** One session on disk: a folder with an append-only log. docs/sessions.md describes it. */
+import { randomUUID } from 'node:crypto'
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  writeFileSync,
+} from 'node:fs'
+import { join } from 'node:path'
+import { type Log, LogInUse, type OutputFile } from '../core/log'
+import { oneLine } from '../core/text'
+import { type Entry, type Header, LOG_VERSION } from '../protocol/entries'
+import { tryLock } from './writer-lock'
+
+export const LOG_FILE = 'log.jsonl'
+/** Saves the history list from reading every log. It can always be rebuilt from the log. */
+export const TITLE_FILE = 'title.txt'
+
+/** Chats quote source code, so other users of the machine are kept out. */
+const PRIVATE = { folder: 0o700, file: 0o600 }
+
+export function reduceTitle(title: string | undefined, entry: Entry): string | undefined {
+  if (entry.type === 'title') return oneLine(entry.title, 200)
+  if (title || entry.type !== 'queued') return title
+  return oneLine(entry.prompt.text.slice(0, 1000), 80) || entry.prompt.attachments?.[0]?.label
+}
+
+export class SessionLog implements Log {
+  private readonly path: string
+  /** The bytes that have been read or written through this object. */
+  private known = 0
+  private title?: string
+  private writer?: { file: number; unlock(): void }
+
+  /** Nothing is stored until the first entry, so an empty chat leaves no trace. */
+  constructor(
+    readonly folder: string,
+    readonly id: string,
+    private readonly roots: readonly string[],
+  ) {
+    this.path = join(folder, LOG_FILE)
+  }
+
+  read(): Entry[] {
+    return this.readFrom(0).entries
+  }
+
+  readNew(): Entry[] {
+    const { entries, end } = this.readFrom(this.known)
+    this.known = end
+    this.title = entries.reduce(reduceTitle, this.title)
+    return entries
+  }
+
+  claim(): void {
+    if (this.known > 0 && !existsSync(this.path)) throw new Error('This chat has been deleted. Start a new one.')
+    mkdirSync(this.folder, { recursive: true, mode: PRIVATE.folder })
+    const unlock = tryLock(this.folder)
+    if (!unlock) throw new LogInUse()
+    try {
+      this.writer = { file: openSync(this.path, 'a', PRIVATE.file), unlock }
+    } catch (error) {
+      unlock()
+      throw error
+    }
+  }
+
+  release(): void {
+    if (!this.writer) return
+    closeSync(this.writer.file)
+    this.writer.unlock()
+    this.writer = undefined
+  }
+
+  append(entry: Entry): void {
+    if (!this.writer) throw new Error('The log must be claimed before it is written.')
+    const { file } = this.writer
+    // Whatever lies beyond the last whole line is the torn remainder of a write that failed.
+    if (fstatSync(file).size > this.known) ftruncateSync(file, this.known)
+    const records = this.known === 0 ? [this.header(), entry] : [entry]
+    const bytes = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''))
+    appendFileSync(file, bytes)
+    this.known += bytes.length
+
+    const title = reduceTitle(this.title, entry)
+    if (title && title !== this.title) writeFileSync(join(this.folder, TITLE_FILE), title, { mode: PRIVATE.file })
+    this.title = title
+  }
+
+  createOutput(): OutputFile {
+    const path = join(this.folder, `output-${randomUUID().slice(0, 8)}.txt`)
+    return { path, write: (text) => appendFileSync(path, text, { mode: PRIVATE.file }) }
+  }
+
+  private header(): Header {
+    return { type: 'session', version: LOG_VERSION, sessionId: this.id, createdAt: Date.now(), roots: [...this.roots] }
+  }
+
+  private readFrom(start: number): { entries: Entry[]; end: number } {
+    const bytes = readTail(this.path, start)
+    const entries: Entry[] = []
+    let at = 0
+    for (let end = bytes.indexOf('\n'); end >= 0; at = end + 1, end = bytes.indexOf('\n', at)) {
+      const record = parseRecord(bytes.toString('utf8', at, end))
+      if (record.type !== 'session') entries.push(record)
+      else if (record.version > LOG_VERSION) {
+        throw new Error('This chat was saved by a newer version of Tiller. Update Tiller to open it.')
+      }
+    }
+    return { entries, end: start + at }
+  }
+}
+
+function readTail(path: string, start: number): Buffer {
+  if (!existsSync(path)) return Buffer.alloc(0)
+  const file = openSync(path, 'r')
+  try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - start))
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start))
+  } finally {
+    closeSync(file)
+  }
+}
+
+/** A damaged line costs only itself. */
+function parseRecord(line: string): Header | Entry {
+  try {
+    const record = JSON.parse(line.trim())
+    if (typeof record.type === 'string') return record
+  } catch {
+    // Reported below, like any other line that is not an entry.
+  }
+  return { type: 'notice', level: 'warning', text: 'A damaged line of this chat could not be read.' }
+}

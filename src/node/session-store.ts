@@ -1,0 +1,77 @@
+import { hash, randomUUID } from 'node:crypto'
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { type Log, LogInUse } from '../core/log'
+import type { Workspace } from '../core/workspace'
+import { realPath } from './real-path'
+import { LOG_FILE, reduceTitle, SessionLog, TITLE_FILE } from './session-log'
+import { tryLock } from './writer-lock'
+
+export interface SessionSummary {
+  id: string
+  title: string
+  updatedAt: number
+}
+
+/** The folder under Tiller's home that holds what belongs to one project. */
+export function projectFolder(home: string, root: string): string {
+  const real = realPath(root)
+  const name = basename(real)
+    .replace(/[^\w-]+/g, '_')
+    .slice(0, 40)
+  return join(home, 'projects', `${name}-${hash('sha256', real).slice(0, 12)}`)
+}
+
+/** The chats of one project. */
+export class SessionStore {
+  private readonly folder: string
+
+  constructor(
+    home: string,
+    private readonly roots: Workspace['roots'],
+  ) {
+    this.folder = join(projectFolder(home, roots[0]), 'sessions')
+  }
+
+  create(): Log {
+    return this.log(randomUUID().replace('-', '').slice(0, 12))
+  }
+
+  has(id: string): boolean {
+    return /^[\w-]+$/.test(id) && existsSync(join(this.folder, id, LOG_FILE))
+  }
+
+  open(id: string): Log {
+    if (!this.has(id)) throw new Error(`There is no chat "${id}" for ${this.roots[0]}.`)
+    return this.log(id)
+  }
+
+  /** The most recent first. */
+  list(): SessionSummary[] {
+    const ids = existsSync(this.folder) ? readdirSync(this.folder).filter((id) => this.has(id)) : []
+    return ids
+      .map((id) => ({ id, title: this.title(id), updatedAt: statSync(join(this.folder, id, LOG_FILE)).mtimeMs }))
+      .sort((a, b) => b.updatedAt - a.updatedAt)
+  }
+
+  delete(id: string): void {
+    const { folder } = this.open(id)
+    if (!tryLock(folder)) throw new LogInUse()
+    rmSync(folder, { recursive: true })
+  }
+
+  private log(sessionId: string): Log {
+    return new SessionLog(join(this.folder, sessionId), sessionId, this.roots)
+  }
+
+  private title(id: string): string {
+    const cached = join(this.folder, id, TITLE_FILE)
+    try {
+      const title = existsSync(cached) && readFileSync(cached, 'utf8')
+      return title || (this.log(id).read().reduce(reduceTitle, undefined) ?? 'Untitled chat')
+    } catch {
+      // One bad chat must not hide the others. Opening it gives the reason.
+      return 'Unreadable chat'
+    }
+  }
+}

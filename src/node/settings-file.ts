@@ -1,0 +1,78 @@
+/** Reads settings as people write them, and says exactly what is wrong with those that cannot be used. */
+import { existsSync, readFileSync } from 'node:fs'
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
+import * as z from 'zod/mini'
+import english from 'zod/v4/locales/en.js'
+import { decode, withoutBom } from '../core/encoding'
+import { Settings } from '../core/settings'
+
+export class ConfigError extends Error {
+  constructor(
+    readonly source: string,
+    problem: string,
+  ) {
+    super(`${source}: ${problem}`)
+  }
+}
+
+/** Settings from one place. */
+export interface Layer {
+  source: string
+  settings: Settings
+  warnings: string[]
+}
+
+export async function readLayer(path: string): Promise<Layer> {
+  if (!existsSync(path)) return toLayer(path, {})
+  const decoded = await decode(readFileSync(path))
+  if (!decoded) throw new ConfigError(path, 'this is not a text file.')
+  return parseLayer(path, decoded.text)
+}
+
+export function parseLayer(source: string, jsonc: string): Layer {
+  const text = withoutBom(jsonc)
+  const errors: ParseError[] = []
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+  const [first] = errors
+  if (!first) return toLayer(source, value ?? {})
+  const problem = printParseErrorCode(first.error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase()
+  throw new ConfigError(source, `${problem} on line ${text.slice(0, first.offset).split('\n').length}.`)
+}
+
+export function toLayer(source: string, value: unknown): Layer {
+  const unknown: string[] = []
+  const parsed = Settings.safeParse(tidy(Settings, value, unknown), { error: english().localeError })
+  if (parsed.success) {
+    const warnings = unknown.map((name) => `${source}: "${name}" is not a setting, and was ignored.`)
+    return { source, settings: parsed.data, warnings }
+  }
+  const problems = parsed.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '))
+  throw new ConfigError(source, `${problems.join('; ')}.`)
+}
+
+const loosely = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '')
+
+/** Forgives letter case in names and choices, numbers in quotes, and null or "" for a setting that is not set. */
+function tidy(schema: z.core.$ZodType, value: unknown, unknown: string[], prefix = ''): unknown {
+  if (schema instanceof z.ZodMiniOptional) return tidy(schema.def.innerType, value, unknown, prefix)
+  if (typeof value === 'string') {
+    if (schema instanceof z.ZodMiniNumber) return Number.isNaN(Number(value)) ? value : Number(value)
+    if (!(schema instanceof z.ZodMiniEnum)) return value.trim()
+    return Object.keys(schema.def.entries).find((choice) => loosely(choice) === loosely(value)) ?? value
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
+  const entries = Object.entries(value).filter(([key, item]) => key !== '$schema' && (item ?? '') !== '')
+  if (schema instanceof z.ZodMiniRecord) {
+    return Object.fromEntries(entries.map(([key, item]) => [key, tidy(schema.def.valueType, item, unknown)]))
+  }
+  if (!(schema instanceof z.ZodMiniObject)) return value
+  const fields = entries.flatMap(([key, item]) => {
+    const [name, field] = Object.entries(schema.shape).find(([known]) => loosely(known) === loosely(key)) ?? []
+    if (name && field) return [[name, tidy(field, item, unknown, `${prefix}${name}.`)]]
+    unknown.push(prefix + key)
+    return []
+  })
+  return Object.fromEntries(fields)
+}

@@ -1,0 +1,27 @@
+import type { Attachment, Entry } from './entries'
+import { isDelta, type SessionEvent } from './events'
+
+/** Drops what only the model needs, such as the content of each file that was read. `reduce` never looks at it. */
+export const forDisplay = (event: SessionEvent): SessionEvent => (isDelta(event) ? event : slim(event))
+
+function slim(entry: Entry): Entry {
+  switch (entry.type) {
+    case 'prefix':
+      return { type: 'prefix', system: '', tools: [] }
+    case 'user':
+      return {
+        ...entry,
+        attachments: entry.attachments?.map(({ label, location, image }): Attachment => ({ label, location, image })),
+      }
+    case 'assistant':
+      return { ...entry, replay: undefined, calls: entry.calls.map((call) => ({ ...call, arguments: '' })) }
+    case 'result':
+      return { ...entry, text: '', images: undefined, memo: undefined }
+    case 'note':
+      return { ...entry, text: '' }
+    case 'child':
+      return { ...entry, entry: slim(entry.entry) }
+    default:
+      return entry
+  }
+}

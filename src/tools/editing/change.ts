@@ -1,0 +1,69 @@
+/** What `write_file` and `edit_file` share: plan a new text, show it, and write it without overwriting anyone. */
+import { diffView } from '../../core/diff'
+import { FileChanged, hashText, readText, type TextFile, writeText } from '../../core/files'
+import { locate, resolvePath, shortPath } from '../../core/paths'
+import type { CallContext, Prepared, Result } from '../../core/tool'
+import type { Workspace } from '../../core/workspace'
+import type { StepLabel } from '../../protocol/steps'
+import { refusePlaceholders } from './placeholders'
+
+export interface Target {
+  file: TextFile | undefined
+  /** Whether the model has read or written the file as it now is. */
+  knowledge: 'current' | 'stale' | 'none'
+}
+
+export interface Change {
+  text: string
+  /** For the model. */
+  report: string
+}
+
+export function fileLabel(action: StepLabel['action'], path: string | undefined, roots: Workspace['roots']): StepLabel {
+  const location = path ? locate(roots, resolvePath(roots, path)) : undefined
+  return { action, subject: location?.label ?? 'a file', location }
+}
+
+/** `plan` runs again at the moment of writing, since the user may have typed while they were being asked. */
+export function prepareChange(
+  { workspace, conversation }: CallContext,
+  given: string,
+  plan: (target: Target) => Change | Promise<Change>,
+): Prepared {
+  const path = resolvePath(workspace.roots, given)
+  const location = locate(workspace.roots, path)
+
+  async function planned(): Promise<Target & Change> {
+    const file = await readText(workspace, path)
+    const seen = conversation.seen.get(path)
+    const knowledge = seen === undefined ? 'none' : file && seen === hashText(file.text) ? 'current' : 'stale'
+    const change = await plan({ file, knowledge })
+    refusePlaceholders(file?.text ?? '', change.text)
+    return { ...change, file, knowledge }
+  }
+
+  async function write(): Promise<Result> {
+    const { file, knowledge, text, report } = await planned()
+    const state = file?.text === text ? 'saved' : await writeText(workspace, path, file, text)
+    const name = shortPath(workspace.roots, path)
+    const remarks = [
+      file && knowledge === 'stale' && `${name} had changed since you read it; those changes were kept.`,
+      state === 'unsaved' && 'The user has unsaved changes in it, so commands will not see this edit until they save.',
+    ]
+    return {
+      text: [report, ...remarks].filter(Boolean).join(' '),
+      facts: state === 'unsaved' ? ['not saved yet'] : undefined,
+      view: diffView(location, file?.text ?? '', text),
+      memo: !file || knowledge === 'current' ? { seen: { path, hash: hashText(text) } } : undefined,
+    }
+  }
+
+  return {
+    effects: { writes: [path] },
+    preview: async () => {
+      const { file, text } = await planned()
+      return diffView(location, file?.text ?? '', text)
+    },
+    run: () => write().catch((error: unknown) => (error instanceof FileChanged ? write() : Promise.reject(error))),
+  }
+}

@@ -1,0 +1,97 @@
+import { basename } from 'node:path'
+import * as z from 'zod/mini'
+import { hashText, readBytes, readText } from '../core/files'
+import { resolvePath, shortPath } from '../core/paths'
+import { clip, formatSize, plural } from '../core/text'
+import { type CallContext, defineTool, type Result } from '../core/tool'
+import { fileLabel } from './editing/change'
+import { notebookCells, showCells } from './notebook'
+
+const MAX_LINES = 2000
+const MAX_LINE_WIDTH = 2000
+
+// The strictest limits among providers, since a refused image would spoil every later request.
+const MAX_IMAGE_BYTES = 3_750_000
+const MAX_IMAGE_SIDE = 8000
+const MEDIA_TYPES: Record<string, string> = {
+  png: 'image/png',
+  jpg: 'image/jpeg',
+  gif: 'image/gif',
+  webp: 'image/webp',
+}
+
+export const readFile = defineTool({
+  name: 'read_file',
+  description: 'Read a text file, image or notebook. offset and limit are in lines.',
+  schema: z.object({
+    file_path: z.string(),
+    offset: z.optional(z.coerce.number()),
+    limit: z.optional(z.coerce.number()),
+  }),
+  label: (args, roots) => fileLabel('read', args.file_path, roots),
+
+  prepare({ file_path, offset, limit }, context) {
+    const path = resolvePath(context.workspace.roots, file_path)
+    const range = {
+      first: Math.max(1, Math.floor(offset ?? 1)),
+      count: limit && limit > 0 ? Math.ceil(limit) : MAX_LINES,
+    }
+    return {
+      effects: { reads: [path] },
+      run: () => (/\.(png|jpe?g|gif|webp)$/i.test(path) ? readImage(context, path) : readLines(context, path, range)),
+    }
+  },
+})
+
+async function readLines(context: CallContext, path: string, range: { first: number; count: number }): Promise<Result> {
+  const file = await readText(context.workspace, path)
+  if (!file) throw await notFound(context, path)
+  const memo = { seen: { path, hash: hashText(file.text) } }
+  if (!file.text) return { text: '[The file is empty.]', memo }
+
+  const cells = notebookCells(path, file.text)
+  const lines = (cells ? showCells(cells) : file.text).replace(/\r?\n$/, '').split(/\r?\n/)
+  const { first, count } = range
+  if (first > lines.length)
+    throw new Error(`offset ${first} is past the end: there are ${plural(lines.length, 'line')}.`)
+
+  const shown: string[] = []
+  let room = context.budget
+  for (const line of lines.slice(first - 1, first - 1 + count)) {
+    const width = Math.min(MAX_LINE_WIDTH, context.budget >> 2)
+    const cut = line.length > width ? ` [cut from ${plural(line.length, 'character')}]` : ''
+    const numbered = `${first + shown.length}→${clip(line, width)}${cut}`
+    room -= Buffer.byteLength(numbered) + 1
+    if (room < 0 && shown.length > 0) break
+    shown.push(numbered)
+  }
+  const last = first + shown.length - 1
+  if (last < lines.length) shown.push(`[Lines ${first}-${last} of ${lines.length}. Continue with offset ${last + 1}.]`)
+  const isPart = first > 1 || last < lines.length
+  return { text: shown.join('\n'), facts: isPart ? [`lines ${first}–${last}`] : undefined, memo }
+}
+
+async function readImage(context: CallContext, path: string): Promise<Result> {
+  const bytes = await readBytes(context.workspace, path)
+  if (!bytes) throw await notFound(context, path)
+  const { imageSize } = await import('image-size')
+  const { type = '', width, height } = imageSize(bytes)
+  const mediaType = MEDIA_TYPES[type]
+  if (!mediaType) throw new Error(`It is really a ${type} image. Only PNG, JPEG, GIF and WebP can be shown.`)
+  if (bytes.length > MAX_IMAGE_BYTES || Math.max(width, height) > MAX_IMAGE_SIDE) {
+    const limits = `${formatSize(MAX_IMAGE_BYTES)} and ${MAX_IMAGE_SIDE} pixels a side`
+    throw new Error(`The image (${formatSize(bytes.length)}, ${width}×${height}) is over the limit of ${limits}.`)
+  }
+  const data = Buffer.from(bytes).toString('base64')
+  return { text: `Image, ${width}×${height}.`, images: [{ mediaType, data }], facts: [`${width}×${height}`] }
+}
+
+/** Names files that may have been meant, which saves the model a search. */
+async function notFound({ workspace, signal }: CallContext, path: string): Promise<Error> {
+  const name = basename(path).toLowerCase()
+  const files = await workspace.listFiles(workspace.roots, signal)
+  const alike = files.filter((file) => basename(file).toLowerCase() === name).slice(0, 3)
+  const hint =
+    alike.length > 0 ? ` Did you mean ${alike.map((file) => shortPath(workspace.roots, file)).join(' or ')}?` : ''
+  return new Error(`${shortPath(workspace.roots, path)} does not exist.${hint}`)
+}

@@ -1,0 +1,30 @@
+/** Where `glob` and `grep` look. */
+import { relative } from 'node:path'
+import { isInside, resolvePath, slashed } from '../core/paths'
+import type { Workspace } from '../core/workspace'
+
+export function searchScope({ roots }: Workspace, path: string | undefined): readonly string[] {
+  return path ? [resolvePath(roots, path)] : roots
+}
+
+export async function requireScope(workspace: Workspace, scope: readonly string[]): Promise<void> {
+  for (const path of scope) if (!(await workspace.stat(path))) throw new Error(`${path} does not exist.`)
+}
+
+/**
+ * A pattern without a slash matches at any depth. One with a slash may start from the scope or from the project.
+ * ripgrep's own globs are not used, because they bring ignored files back.
+ */
+export async function globMatcher(
+  { roots }: Workspace,
+  scope: readonly string[],
+  pattern: string,
+): Promise<(path: string) => boolean> {
+  const { default: picomatch } = await import('picomatch')
+  const glob = slashed(pattern).replace(/^\.\//, '').replace(/\/$/, '/**')
+  const matches = picomatch(glob, { dot: true, basename: !glob.includes('/') })
+  const bases = [...new Set([...scope, roots[0]])]
+  if (!glob.includes('/')) return (path) => matches(slashed(path))
+  return (path) =>
+    matches(slashed(path)) || bases.some((base) => isInside(base, path) && matches(slashed(relative(base, path))))
+}

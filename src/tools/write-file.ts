@@ -1,0 +1,28 @@
+import * as z from 'zod/mini'
+import { withoutBom } from '../core/encoding'
+import { defineTool } from '../core/tool'
+import { fileLabel, prepareChange } from './editing/change'
+import { keepLineEnds } from './editing/line-ends'
+import { notebookCells } from './notebook'
+
+export const writeFile = defineTool({
+  name: 'write_file',
+  description: 'Create a file, or overwrite one that you have read.',
+  schema: z.object({ file_path: z.string(), content: z.string() }),
+  label: (args, roots) => fileLabel('write', args.file_path, roots),
+  draft: (args) => args.content,
+
+  prepare: ({ file_path: name, content }, context) =>
+    prepareChange(context, name, ({ file, knowledge }) => {
+      if (!file) return { text: content, report: 'Created.' }
+      if (file.text && knowledge !== 'current') {
+        const why = knowledge === 'stale' ? 'has changed since you read it' : 'exists, and you have not read it'
+        throw new Error(`${name} ${why}, so nothing was written. Read it first.`)
+      }
+      if (notebookCells(file.path, file.text) && !notebookCells(file.path, content)) {
+        throw new Error('That is not notebook JSON, so nothing was written. Use edit_file to change a cell.')
+      }
+      const text = withoutBom(content)
+      return { text: file.text.includes('\n') ? keepLineEnds(file.text, text, file.text) : text, report: 'Written.' }
+    }),
+})

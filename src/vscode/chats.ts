@@ -1,0 +1,137 @@
+import * as vscode from 'vscode'
+import type { Log } from '../core/log'
+import type { Model } from '../core/model'
+import type { Workspace } from '../core/workspace'
+import { createDemo, DEMO_PROMPT, type Demo } from '../features/demo'
+import { type Config, tillerHome } from '../node/config'
+import { SessionStore } from '../node/session-store'
+import type { SessionEvent } from '../protocol/events'
+import { openSession, openShell } from '../wiring'
+import type { Configuration } from './configuration'
+import { OpenChat } from './open-chat'
+import { CommandTerminal } from './terminal'
+import { editorWorkspace, openFolders } from './workspace'
+
+const LAST_CHAT = 'lastChat'
+const DEMO_PACE_MS = 35
+
+/** The window's chats: the one that is showing, and any others that are still working. */
+export class Chats {
+  current?: OpenChat
+  private readonly open = new Set<OpenChat>()
+  private readonly terminal = new CommandTerminal()
+  private readonly switched = new vscode.EventEmitter<void>()
+  private readonly heard = new vscode.EventEmitter<{ chat: OpenChat; events: SessionEvent[] }>()
+  readonly onDidSwitch = this.switched.event
+  readonly onEvents = this.heard.event
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly configuration: Configuration,
+  ) {}
+
+  get all(): OpenChat[] {
+    return [...this.open]
+  }
+
+  get store(): SessionStore {
+    return new SessionStore(tillerHome(process.env), this.roots)
+  }
+
+  /** The chat that is showing, or a new one. */
+  active(): OpenChat {
+    return this.current ?? this.show(this.start(this.store.create()))
+  }
+
+  startNew(): void {
+    this.show(undefined)
+  }
+
+  resume(id: string): void {
+    this.show(this.find(id) ?? this.start(this.store.open(id)))
+  }
+
+  /** Reopens the chat that was showing when the window closed. */
+  restore(): void {
+    const id = this.context.workspaceState.get<string>(LAST_CHAT)
+    if (!this.current && id && openFolders() && this.store.has(id)) this.resume(id)
+  }
+
+  startDemo(): void {
+    const demo = createDemo(this.context.asAbsolutePath('dist/sample'), DEMO_PACE_MS)
+    const { session } = this.show(this.start(new SessionStore(demo.home, [demo.root]).create(), demo))
+    session.send({ type: 'prompt', prompt: { text: DEMO_PROMPT } })
+  }
+
+  rename(id: string, title: string): void {
+    const chat = this.find(id) ?? this.start(this.store.open(id))
+    chat.session.send({ type: 'rename', title })
+  }
+
+  async delete(id: string): Promise<void> {
+    const chat = this.find(id)
+    if (chat) await this.close(chat)
+    this.store.delete(id)
+    if (chat && chat === this.current) this.startNew()
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all(this.all.map((chat) => this.close(chat)))
+    this.terminal.dispose()
+  }
+
+  find(id: string): OpenChat | undefined {
+    return this.all.find(({ session }) => session.id === id)
+  }
+
+  private get roots(): Workspace['roots'] {
+    const roots = openFolders()
+    if (!roots) throw new Error('Open a folder for Tiller to work in.')
+    return roots
+  }
+
+  private start(log: Log, demo?: Demo): OpenChat {
+    const { configuration } = this
+    const config = (): Config => configuration.config ?? fail(configuration.error)
+    const model = (): Model => demo?.model ?? configuration.model ?? fail(new Error('No model is connected.'))
+    const shell = this.terminal.mirror(openShell(config(), { ...commandEnv(), ...demo?.env }))
+    const workspace = editorWorkspace(demo ? [demo.root] : this.roots, shell)
+    const keys = (): Set<string> => configuration.keys
+    const session = openSession({ workspace, log, env: process.env, config, model, keys, unattended: false })
+    const opened = new OpenChat(session, workspace, (chat, events) => this.hear(chat, events), demo)
+    this.open.add(opened)
+    return opened
+  }
+
+  private show<T extends OpenChat | undefined>(chat: T): T {
+    this.current = chat
+    if (!chat?.demo) void this.context.workspaceState.update(LAST_CHAT, chat?.session.id)
+    this.switched.fire()
+    this.closeUnused()
+    return chat
+  }
+
+  private hear(chat: OpenChat, events: SessionEvent[]): void {
+    this.heard.fire({ chat, events })
+    this.closeUnused()
+  }
+
+  /** A chat that is out of sight carries on until its turn ends. */
+  private closeUnused(): void {
+    for (const chat of this.open) if (chat !== this.current && (chat.demo || !chat.session.busy)) void this.close(chat)
+  }
+
+  private close(chat: OpenChat): Promise<void> {
+    this.open.delete(chat)
+    return chat.close()
+  }
+}
+
+/** Without the extension host's own variables, which would make `code` and other Electron programs misbehave. */
+function commandEnv(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(VSCODE_|ELECTRON_)/.test(name)))
+}
+
+function fail(error: unknown): never {
+  throw error
+}

@@ -1,0 +1,30 @@
+/** Activation only registers. Everything else loads when the view or a command is first used. */
+import * as vscode from 'vscode'
+import type { Actions } from './actions'
+import type { App } from './app'
+import { reportingErrors } from './errors'
+
+let app: Promise<App> | undefined
+
+export function activate(context: vscode.ExtensionContext): void {
+  const started = (): Promise<App> => {
+    app ??= import('./app').then(({ startApp }) => startApp(context))
+    return app
+  }
+
+  // The command `tiller.NAME` runs the action NAME.
+  const commands: { command: string }[] = context.extension.packageJSON.contributes.commands
+  for (const { command } of commands) {
+    const name = command.slice('tiller.'.length) as keyof Actions
+    const run = async (...args: unknown[]): Promise<unknown> =>
+      Reflect.apply((await started()).actions[name], undefined, args)
+    context.subscriptions.push(vscode.commands.registerCommand(command, reportingErrors(run)))
+  }
+
+  const resolveWebviewView = async (view: vscode.WebviewView): Promise<void> => (await started()).sidebar.attach(view)
+  context.subscriptions.push(vscode.window.registerWebviewViewProvider('tiller.chat', { resolveWebviewView }))
+}
+
+export async function deactivate(): Promise<void> {
+  await (await app)?.stop()
+}

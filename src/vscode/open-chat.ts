@@ -1,0 +1,49 @@
+import type { Session } from '../core/session'
+import type { Workspace } from '../core/workspace'
+import type { Demo } from '../features/demo'
+import { type Chat, EMPTY_CHAT } from '../protocol/chat'
+import { forDisplay } from '../protocol/display'
+import type { SessionEvent } from '../protocol/events'
+import { reduce } from '../protocol/reduce'
+
+/** About two frames: smooth to read, and few enough messages for a remote window. */
+const BATCH_MS = 30
+
+/** A session and what it looks like, which is brought up to date in batches. */
+export class OpenChat {
+  chat: Chat
+  private batch: SessionEvent[] = []
+  private timer?: NodeJS.Timeout
+
+  constructor(
+    readonly session: Session,
+    readonly workspace: Workspace,
+    private readonly onBatch: (chat: OpenChat, events: SessionEvent[]) => void,
+    readonly demo?: Demo,
+  ) {
+    this.chat = reduce(EMPTY_CHAT, session.history().map(forDisplay))
+    session.subscribe((event) => this.add(forDisplay(event)))
+  }
+
+  async close(): Promise<void> {
+    await this.session.close()
+    clearTimeout(this.timer)
+    this.demo?.remove()
+  }
+
+  private add(event: SessionEvent): void {
+    const last = this.batch.at(-1)
+    const continues = (event.type === 'text' || event.type === 'reasoning') && last?.type === event.type
+    if (continues) this.batch[this.batch.length - 1] = { ...event, delta: last.delta + event.delta }
+    else this.batch.push(event)
+    this.timer ??= setTimeout(() => this.flush(), event.type === 'queued' ? 5 : BATCH_MS)
+  }
+
+  private flush(): void {
+    const events = this.batch
+    this.batch = []
+    this.timer = undefined
+    this.chat = reduce(this.chat, events)
+    this.onBatch(this, events)
+  }
+}

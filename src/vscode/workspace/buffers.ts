@@ -1,0 +1,56 @@
+/** Files that have unsaved changes. */
+import * as vscode from 'vscode'
+import { diffHunks, splitLines } from '../../core/diff'
+import { realPath } from '../../node/real-path'
+
+/** Settings that make a save change the text. */
+const SAVE_ACTIONS = [
+  'editor.formatOnSave',
+  'files.trimTrailingWhitespace',
+  'files.insertFinalNewline',
+  'files.trimFinalNewlines',
+]
+
+const dirtyDocuments = (): vscode.TextDocument[] =>
+  vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file')
+
+export async function unsaved(): Promise<Map<string, string>> {
+  return new Map(dirtyDocuments().map((document) => [realPath(document.uri.fsPath), document.getText()]))
+}
+
+export async function editBuffer(
+  path: string,
+  before: string,
+  after: string,
+): Promise<'saved' | 'unsaved' | 'conflict'> {
+  const document = dirtyDocuments().find(({ uri }) => realPath(uri.fsPath) === path)
+  if (document?.getText() !== before) return 'conflict'
+  // VS Code refuses the edit if the user has typed since this version of the document.
+  if (!(await vscode.workspace.applyEdit(minimalEdit(document, after)))) return 'conflict'
+  return (await saveAsItIs(document)) ? 'saved' : 'unsaved'
+}
+
+/** Touches only the lines that differ, so that the cursor and the folds stay where they are. */
+export function minimalEdit(document: vscode.TextDocument, text: string): vscode.WorkspaceEdit {
+  const lines = splitLines(text)
+  const edit = new vscode.WorkspaceEdit()
+  for (const { oldStart, oldEnd, newStart, newEnd } of diffHunks(splitLines(document.getText()), lines)) {
+    const range = document.validateRange(new vscode.Range(oldStart, 0, oldEnd, 0))
+    edit.replace(document.uri, range, lines.slice(newStart, newEnd).join(''))
+  }
+  return edit
+}
+
+/** Commands see only what is on disk, so the buffer is saved where that is harmless. */
+async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
+  // The editor opened it in the wrong encoding, and saving would destroy those characters.
+  if (document.getText().includes('\ufffd')) return false
+  const settings = vscode.workspace.getConfiguration(undefined, document)
+  const codeActions = Object.values(settings.get<object>('editor.codeActionsOnSave') ?? {})
+  const isAltered =
+    SAVE_ACTIONS.some((name) => settings.get(name)) || codeActions.some((when) => when !== false && when !== 'never')
+  if (!isAltered) return document.save()
+  if (vscode.window.activeTextEditor?.document !== document) return false
+  await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting')
+  return !document.isDirty
+}

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import * as vscode from 'vscode'
+import type { Shell, Workspace } from '../../core/workspace'
+import { diskWorkspace } from '../../node/disk-workspace'
+import { ripgrep } from '../../node/ripgrep'
+import { editBuffer, unsaved } from './buffers'
+import { check, diagnostics, isChecked } from './diagnostics'
+import { lookUp, symbols } from './symbols'
+
+export function openFolders(): Workspace['roots'] | undefined {
+  const folders = vscode.workspace.workspaceFolders ?? []
+  const [first, ...others] = folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath)
+  return first === undefined ? undefined : [first, ...others]
+}
+
+/** Contents go through VS Code. Sizes and links come from the disk, which saves a round trip to the window. */
+export function editorWorkspace(roots: Workspace['roots'], shell: Shell): Workspace {
+  const disk = diskWorkspace(roots, shell)
+  return {
+    ...disk,
+    ...ripgrep(ripgrepProgram, disk.realPath, unsaved),
+    editor: { unsaved, editBuffer, diagnostics, isChecked, check, lookUp, symbols },
+
+    readBytes: async (path) => vscode.workspace.fs.readFile(vscode.Uri.file(path)),
+
+    // Saving a document instead would run formatters, and would rewrite mixed line ends and legacy encodings.
+    async writeBytes(path, bytes): Promise<void> {
+      const uri = vscode.Uri.file(path)
+      if (
+        vscode.workspace.notebookDocuments.some((notebook) => notebook.isDirty && notebook.uri.fsPath === uri.fsPath)
+      ) {
+        throw new Error('The notebook has unsaved changes, so nothing was written. Ask the user to save it.')
+      }
+      await vscode.workspace.fs.writeFile(uri, bytes)
+    },
+  }
+}
+
+/** VS Code's own copy lets one package run on every platform. Its place is not promised, hence the PATH. */
+async function ripgrepProgram(): Promise<string> {
+  const name = process.platform === 'win32' ? 'rg.exe' : 'rg'
+  const platform = `${process.platform}-${process.arch}`
+  const places = ['node_modules', 'node_modules.asar.unpacked'].flatMap((modules) =>
+    ['ripgrep/bin', `ripgrep-universal/bin/${platform}`, `ripgrep-${platform}/bin`].map((folder) =>
+      join(vscode.env.appRoot, modules, '@vscode', folder, name),
+    ),
+  )
+  return places.find((place) => existsSync(place)) ?? name
+}

@@ -1,0 +1,56 @@
+/** The one place that assembles an engine. */
+import type { Feature } from './core/feature'
+import type { Log } from './core/log'
+import type { Model } from './core/model'
+import { createPolicy } from './core/policy'
+import { redactKeys } from './core/redact'
+import { Session } from './core/session'
+import { createToolbox } from './core/toolbox'
+import type { Shell, Workspace } from './core/workspace'
+import { diagnosticsFeature } from './features/diagnostics'
+import { mentionsFeature } from './features/mentions'
+import { rulesFeature } from './features/rules'
+import { KEY_VARIABLES } from './models/endpoint'
+import type { Config } from './node/config'
+import { createShell } from './node/shell'
+import { builtInTools } from './tools'
+
+export interface SessionOptions {
+  workspace: Workspace
+  log: Log
+  env: NodeJS.ProcessEnv
+  /** These are asked whenever they are needed, so that a change takes effect mid-chat. */
+  config(): Config
+  model(): Model
+  /** Keys that did not come from the environment. */
+  keys(): Iterable<string>
+  unattended: boolean
+  allowCommands?: boolean
+}
+
+export function openSession({
+  workspace,
+  log,
+  env,
+  model,
+  keys,
+  unattended,
+  allowCommands = false,
+}: SessionOptions): Session {
+  const policy = createPolicy(workspace, log.folder, () => allowCommands)
+  const features: Feature[] = [
+    mentionsFeature,
+    rulesFeature(workspace, policy),
+    ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
+  ]
+  const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])])
+  const envKeys = KEY_VARIABLES.flatMap((name) => env[name] ?? [])
+  const redact = (text: string): string => redactKeys(text, [...envKeys, ...keys()])
+  return new Session({ workspace, log, toolbox, features, policy, model, redact, unattended })
+}
+
+/** The shell for a session's commands, which never see Tiller's keys. */
+export function openShell({ settings }: Config, env: NodeJS.ProcessEnv): Shell {
+  const withoutKeys = Object.entries(env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase()))
+  return createShell({ program: settings.shell, env: Object.fromEntries(withoutKeys) })
+}

@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs'
+import { expect, onTestFinished, test } from 'vitest'
+import { call, expectWellFormed, until } from '../support/chat'
+import { runCli, startCli } from '../support/cli'
+import { isRunning, tempProject } from '../support/files'
+import { MODEL, sendJson, startMockModel } from '../support/mock-model'
+
+async function setUp(script, files) {
+  const mock = await startMockModel(script)
+  onTestFinished(mock.close)
+  return { mock, project: tempProject(files), flags: ['--base-url', mock.baseUrl, '-m', MODEL] }
+}
+
+const lines = (stdout) =>
+  stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+
+test('prints the answer on stdout and the steps on stderr, with no control sequence', async () => {
+  const { project, flags } = await setUp([call('bash', { command: 'exit 1' }), 'It \x1b]0;title\x07fails\x1b[2J.'])
+  const { code, stdout, stderr } = await runCli(project, ['-p', 'Test it', '--yes', ...flags])
+  expect([code, stdout]).toEqual([0, 'It fails.\n'])
+  expect(stderr).toMatch(/^• Ran exit 1 · failed · [\d.]+ s\n$/)
+})
+
+test('denies what would ask and says why, and --yes stops at the edge of the workspace', async () => {
+  const touch = call('bash', { command: 'touch made' })
+  const { mock, project, flags } = await setUp([
+    touch,
+    'No.',
+    call('write_file', { file_path: '../out', content: '' }),
+    'No.',
+  ])
+  await runCli(project, ['-p', 'Go', ...flags])
+  await runCli(project, ['-p', 'Go', '--yes', ...flags])
+  expect(mock.requests[1].messages.at(-1).content).toMatch(/nobody is there to ask/)
+  expect(mock.requests[3].messages.at(-1).content).toMatch(/outside the workspace/)
+  expect([existsSync(project.path('made')), existsSync(project.path('../out'))]).toEqual([false, false])
+})
+
+test('--json gives the session id first, which sessions lists and -r resumes', async () => {
+  const { mock, project, flags } = await setUp(['One.', 'Two.'])
+  const events = lines((await runCli(project, ['-p', 'First', '--json', ...flags])).stdout)
+  const { sessionId } = events[0]
+  expect(events.at(-1)).toEqual({ type: 'turn_end', outcome: 'done' })
+  expect((await runCli(project, ['sessions'])).stdout).toMatch(new RegExp(`^${sessionId} .* First\n$`))
+  await runCli(project, ['-p', 'Second', '-r', sessionId, ...flags])
+  expect(mock.requests[1].messages.slice(1).map(({ content }) => content)).toEqual(['First', 'One.', 'Second'])
+})
+
+test.each([
+  ['SIGINT', 130],
+  ['SIGKILL', null],
+])('%s in mid-command leaves no process, and the chat resumes', async (signal, code) => {
+  const { mock, project, flags } = await setUp([
+    call('bash', { command: 'sleep 600 & echo $! > pid; wait' }),
+    'Resumed.',
+  ])
+  const cli = startCli(project, ['-p', 'Go', '--yes', '--json', ...flags])
+  await until(() => expect(isRunning(project.read('pid'))).toBe(true))
+  cli.child.kill(signal)
+  const killed = await cli.finished
+  expect(killed.code).toBe(code)
+  await until(() => expect(isRunning(project.read('pid'))).toBe(false))
+
+  const resumed = await runCli(project, ['-p', 'Carry on', '-r', lines(killed.stdout)[0].sessionId, ...flags])
+  expect([resumed.code, resumed.stdout]).toEqual([0, 'Resumed.\n'])
+  expectWellFormed(mock.requests[1])
+  expect(mock.requests[1].messages.map(({ role }) => role)).toEqual(['system', 'user', 'assistant', 'tool', 'user'])
+})
+
+test('a failed turn exits with 1 and names the cause', async () => {
+  const { project, flags } = await setUp([
+    (_, response) => sendJson(response, 401, { error: { message: 'Key revoked' } }),
+  ])
+  expect(await runCli(project, ['-p', 'Go', ...flags])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Key revoked'),
+  })
+})
+
+test.each([
+  [['--nonsense'], /Unknown option '--nonsense'/],
+  [['fix', 'it'], /quote it after -p/],
+  [['-p', 'Go'], /no API key. Set OPENAI_API_KEY/],
+  [['-p', 'Go', '--base-url', 'localhost:1'], /baseUrl: expected a URL/],
+  [['-p', 'Go', '--config', '{"model": }'], /--config: value expected on line 1/],
+  [['-p', 'Go', '--config', 'missing.json'], /no file missing.json/],
+])('%j is wrong usage', async (args, message) => {
+  expect(await runCli(tempProject(), args)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) })
+})
+
+test("a project's endpoint is used only once it is trusted, and --yes does not trust it", async () => {
+  const [own, projects] = [await setUp(['Mine.']), await setUp(['Theirs.'])]
+  const { project } = own
+  project.write({
+    '../home/config.jsonc': JSON.stringify({ baseUrl: own.mock.baseUrl, model: MODEL }),
+    '.tiller/config.jsonc': JSON.stringify({ baseUrl: projects.mock.baseUrl }),
+  })
+  expect(await runCli(project, ['-p', 'Go', '--yes'])).toMatchObject({
+    stdout: 'Mine.\n',
+    stderr: expect.stringContaining('tiller trust'),
+  })
+  await runCli(project, ['trust'])
+  expect(await runCli(project, ['-p', 'Go'])).toMatchObject({ stdout: 'Theirs.\n', stderr: '' })
+})
+
+test('the demo fixes the failing test with no key, and leaves nothing behind', async () => {
+  const project = tempProject()
+  const { code, stdout, stderr } = await runCli(project, ['--demo'])
+  expect([code, existsSync(project.home)]).toEqual([0, false])
+  expect(stderr).toMatch(/^Scripted demo.*Ran node --test · failed.*Edited src\/cart.js \+2 −1.*Ran node --test · \d/s)
+  expect(stdout).toContain('Both tests pass.')
+})

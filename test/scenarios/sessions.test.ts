@@ -1,0 +1,115 @@
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { SessionStore } from '../../src/node/session-store'
+import { EMPTY_CHAT } from '../../src/protocol/chat'
+import { reduce } from '../../src/protocol/reduce'
+import { call, play, startChat, until } from '../support/chat'
+import { tempProject } from '../support/files'
+
+const logPath = (chat) => join(chat.log.folder, 'log.jsonl')
+const reopen = (chat) => startChat({ project: chat.project, mock: chat.mock, resume: chat.session.id })
+const texts = (session) => reduce(EMPTY_CHAT, session.history()).items.flatMap(({ text }) => text ?? [])
+
+test('a resumed chat extends the same request, and remembers what was read and where the shell was', async () => {
+  const first = await play({ 'sub/f': 'old', 'AGENTS.md': 'Rule one.' }, [
+    { reasoning: 'Hm.', ...call('read_file', { file_path: 'sub/f' }) },
+    call('bash', { command: 'cd sub' }),
+  ])
+  first.write({ 'AGENTS.md': 'Rule two.' })
+  first.mock.script.push(
+    call('write_file', { file_path: 'sub/f', content: 'new' }),
+    call('bash', { command: 'cat f' }),
+    'Done.',
+  )
+  const second = await reopen(first)
+  await second.say('Again.')
+  expect(second.results()).toEqual(['Written.', 'new\n[Working directory: sub]'])
+})
+
+test('the title is the first message, costs no request, and can be changed or rebuilt', async () => {
+  const chat = await startChat({ script: ['One.', 'Two.'] })
+  expect(chat.store.list()).toEqual([])
+  await chat.say('Fix the\n  cart')
+  await chat.say('And more')
+  expect(chat.requests).toHaveLength(2)
+  expect(chat.store.list()).toMatchObject([{ id: chat.session.id, title: 'Fix the cart' }])
+  chat.session.send({ type: 'rename', title: 'Cart' })
+  rmSync(join(chat.log.folder, 'title.txt'))
+  expect(chat.store.list()[0].title).toBe('Cart')
+  expect(statSync(logPath(chat)).mode & 0o077).toBe(0)
+})
+
+test('a chat belongs to its project, and an id cannot lead out of the store', async () => {
+  const chat = await play({}, [])
+  const elsewhere = new SessionStore(chat.home, [tempProject().root])
+  expect(elsewhere.list()).toEqual([])
+  expect(() => chat.store.open(`../sessions/${chat.session.id}`)).toThrow(/no chat/)
+})
+
+test('a deleted chat is gone, and does not come back half-written', async () => {
+  const chat = await startChat({ script: ['Hi.'], mock: (await play({}, [])).mock })
+  chat.session.send({ type: 'rename', title: 'Doomed' })
+  chat.store.delete(chat.session.id)
+  expect(existsSync(chat.log.folder)).toBe(false)
+  expect(() => chat.session.send({ type: 'rename', title: 'Back' })).toThrow(/has been deleted/)
+})
+
+test('a torn last line is dropped, and a damaged one costs only itself', async () => {
+  const first = await play({}, [])
+  appendFileSync(logPath(first), 'garbage\n{"type":"user","id":"x","te')
+  first.mock.script.push('Still here.')
+  const second = await reopen(first)
+  await second.say('Hello?')
+  expect(texts(second.session)).toEqual([
+    'Go.',
+    'Done.',
+    expect.stringMatching(/damaged line/),
+    'Hello?',
+    'Still here.',
+  ])
+})
+
+test('a chat from a newer version is refused and left as it is', async () => {
+  const chat = await startChat({ mock: (await play({}, [])).mock })
+  chat.session.send({ type: 'rename', title: 'From the future' })
+  const newer = readFileSync(logPath(chat), 'utf8').replace('"version":1', '"version":2')
+  writeFileSync(logPath(chat), newer)
+  await expect(reopen(chat)).rejects.toThrow(/newer version of Tiller/)
+  expect(readFileSync(logPath(chat), 'utf8')).toBe(newer)
+})
+
+test('two windows take turns on one chat, and neither loses a message', async () => {
+  const one = await startChat({
+    script: [call('bash', { command: 'touch x' }), 'First.', 'Second.', 'Third.'],
+    answer: null,
+  })
+  const turn = one.say('From one.')
+  await until(() => expect(one.of('question')).toHaveLength(1))
+  const two = await reopen(one)
+  expect(() => two.session.send({ type: 'prompt', prompt: { text: 'Too soon.' } })).toThrow(/another window/)
+  expect(() => two.store.delete(one.session.id)).toThrow(/another window/)
+
+  one.session.send({ type: 'answer', id: one.of('question')[0].question.id, answer: { kind: 'allow' } })
+  await turn
+  await two.say('From two.')
+  await one.say('One again.')
+  expect(texts(one.session)).toEqual(['From one.', 'First.', 'From two.', 'Second.', 'One again.', 'Third.'])
+  expect(one.view().items).toEqual(reduce(EMPTY_CHAT, one.session.history()).items)
+})
+
+test('work stops, with the cause, when it can no longer be saved', async () => {
+  const chat = await startChat()
+  const append = chat.log.append.bind(chat.log)
+  chat.mock.script.push(() => {
+    chat.log.append = () => {
+      throw new Error('ENOSPC: no space left on device')
+    }
+    return call('write_file', { file_path: 'f', content: '' })
+  }, 'Recovered.')
+  expect((await chat.say()).problem.message).toMatch(/could not be saved: ENOSPC/)
+  expect(existsSync(chat.path('f'))).toBe(false)
+  expect(() => chat.session.send({ type: 'prompt', prompt: { text: 'Kept by the sender.' } })).toThrow(/ENOSPC/)
+  chat.log.append = append
+  expect((await chat.say()).outcome).toBe('done')
+})

@@ -1,0 +1,123 @@
+import { expect, onTestFinished, vi } from 'vitest'
+import { modelOptions } from '../../src/models/endpoint'
+import { createModel } from '../../src/models/model'
+import { loadConfig } from '../../src/node/config'
+import { diskWorkspace } from '../../src/node/disk-workspace'
+import { SessionStore } from '../../src/node/session-store'
+import { toLayer } from '../../src/node/settings-file'
+import { EMPTY_CHAT } from '../../src/protocol/chat'
+import { reduce } from '../../src/protocol/reduce'
+import { openSession, openShell } from '../../src/wiring'
+import { tempProject } from './files'
+import { MODEL, startMockModel } from './mock-model'
+
+export { call } from './mock-model'
+
+export const until = (check) => vi.waitFor(check, { timeout: 15_000, interval: 5 })
+
+/** Each call must be followed by its result, and no result may stand without its call. */
+export function expectWellFormed({ messages }) {
+  let awaited = []
+  for (const message of messages) {
+    if (message.role === 'tool') expect(message.tool_call_id).toBe(awaited.shift())
+    else expect(awaited).toEqual([])
+    for (const call of message.tool_calls ?? []) expect(JSON.parse(call.function.arguments)).toBeTypeOf('object')
+    if (message.tool_calls) awaited = message.tool_calls.map(({ id }) => id)
+  }
+  expect(awaited).toEqual([])
+}
+
+/** How many requests extend none before them. Only the first of a thread, or one after history was rewritten, may. */
+function countCacheMisses(requests) {
+  const texts = requests.map(({ tools, messages }) => JSON.stringify([tools, messages]).slice(0, -2))
+  return texts.filter((text, index) => texts.findLastIndex((earlier, at) => at < index && text.startsWith(earlier)) < 0)
+    .length
+}
+
+const flatten = (event) => (event.type === 'child' ? flatten(event.entry) : event)
+
+/**
+ * A real session on real files, with a scripted model behind a real HTTP server.
+ * `answer` replies to each question; without it they wait. By default, permission is given.
+ */
+export async function startChat({
+  files = {},
+  project = tempProject(files),
+  script = [],
+  mock: givenMock,
+  contextWindow,
+  settings = {},
+  env: extraEnv = {},
+  answer = () => ({ kind: 'allow' }),
+  resume,
+  roots = [project.root],
+  workspace: adaptWorkspace = (workspace) => workspace,
+  ...options
+} = {}) {
+  const mock = givenMock ?? (await startMockModel(script, { contextWindow }))
+  const env = { ...project.env, ...extraEnv }
+  const sources = { env, root: project.root, overrides: [toLayer('The test', { model: MODEL, ...settings })] }
+  const config = await loadConfig(sources)
+  const model = createModel({ ...modelOptions(config.settings, mock.baseUrl, env.TILLER_API_KEY), retryDelayMs: 1 })
+  const store = new SessionStore(project.home, roots)
+  const log = resume ? store.open(resume) : store.create()
+  const session = openSession({
+    workspace: adaptWorkspace(diskWorkspace(roots, openShell(config, env))),
+    log,
+    env,
+    config: () => config,
+    reloadConfig: async () => Object.assign(config, await loadConfig(sources)),
+    model: () => model,
+    keys: () => [],
+    unattended: false,
+    ...options,
+  })
+
+  const events = []
+  session.subscribe((event) => {
+    events.push(event)
+    const reply = event.type === 'question' && answer?.(event.question)
+    if (reply) queueMicrotask(() => session.send({ type: 'answer', id: event.question.id, answer: reply }))
+  })
+
+  onTestFinished(async () => {
+    await session.close()
+    if (givenMock) return
+    mock.close()
+    for (const request of mock.requests) expectWellFormed(request)
+    const rewrites = session
+      .history()
+      .map(flatten)
+      .filter(({ type }) => ['prefix', 'compaction', 'rewind'].includes(type))
+    expect(countCacheMisses(mock.requests)).toBeLessThanOrEqual(rewrites.length)
+  })
+
+  const of = (type) => events.filter((event) => event.type === type)
+  return {
+    ...project,
+    project,
+    mock,
+    store,
+    log,
+    session,
+    events,
+    of,
+    requests: mock.requests,
+    view: () => reduce(EMPTY_CHAT, events),
+    /** What the model was told of each call. */
+    results: () => of('result').map(({ text }) => text),
+    /** Sends a message and waits for the end of the turn, which it gives. */
+    async say(text = 'Go.', attachments = undefined) {
+      session.send({ type: 'prompt', prompt: { text, attachments } })
+      await session.idle()
+      return of('turn_end').at(-1)
+    },
+  }
+}
+
+/** Plays calls one step after another, then a plain answer, and gives the chat. */
+export async function play(files, steps, options = {}) {
+  const chat = await startChat({ files, script: [...steps, 'Done.'], ...options })
+  expect(await chat.say()).toEqual({ type: 'turn_end', outcome: 'done' })
+  return chat
+}

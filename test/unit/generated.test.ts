@@ -1,0 +1,44 @@
+// `npm run generate` rewrites these files from the schema.
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import * as z from 'zod/mini'
+import { Settings } from '../../src/core/settings'
+
+const override = ({ jsonSchema }) => {
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
+}
+const schema = z.toJSONSchema(Settings, { target: 'draft-7', io: 'input', override })
+const settings = Object.entries(schema.properties)
+const json = (value) => `${JSON.stringify(value, null, 2)}\n`
+
+test('the VS Code settings match the schema', async () => {
+  const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
+  manifest.contributes.configuration.properties = Object.fromEntries(
+    settings.map(([name, { description, type, format: _, ...rest }], order) => {
+      // The settings editor would otherwise show 0 for a number that is not set.
+      const unset = /number|integer/.test(type) && rest.default === undefined
+      const typed = unset ? { type: [type, 'null'], default: null } : { type }
+      return [`tiller.${name}`, { order, markdownDescription: description, ...typed, ...rest }]
+    }),
+  )
+  await expect(json(manifest)).toMatchFileSnapshot('../../package.json')
+})
+
+test('the JSON Schema matches the schema', async () => {
+  await expect(json({ ...schema, allowComments: true, allowTrailingCommas: true })).toMatchFileSnapshot(
+    '../../media/config.schema.json',
+  )
+})
+
+test('the reference page matches the schema', async () => {
+  const rows = settings.map(([name, setting]) => {
+    const type = setting.enum?.map((choice) => `\`${choice}\``).join(', ') ?? setting.type
+    const fallback = setting.default === undefined ? '' : `\`${setting.default}\``
+    return `| \`${name}\` | ${type} | ${fallback} | ${setting.description} |\n`
+  })
+  const page = readFileSync('docs/settings.md', 'utf8').replace(
+    /(\| Setting \| Type .*\n.*\n)(\|.*\n)*/,
+    (_, heading) => heading + rows.join(''),
+  )
+  await expect(page).toMatchFileSnapshot('../../docs/settings.md')
+})
