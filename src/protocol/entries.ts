@@ -75,17 +75,26 @@ export interface Memo {
   cwd?: string
 }
 
+/** What "Always allow" would allow from now on: commands or paths that match the pattern. */
+export interface Grant {
+  kind: 'bash' | 'edit' | 'read'
+  pattern: string
+}
+
+export type PermissionLevel = 'askBeforeEdits' | 'standard' | 'allowAll'
+
 export type Question = {
   id: string
   /** The sub-agent's task, when it is a sub-agent that asks. */
   from?: string
 } & (
-  | { kind: 'permission'; label: StepLabel; reason: string; view?: View }
+  | { kind: 'permission'; label: StepLabel; reason: string; view?: View; grants?: Grant[] }
   | { kind: 'choice'; text: string; options: string[] }
 )
 
 export type Answer =
-  | { kind: 'allow' }
+  /** With `grants`, which the user may have edited, it holds for the project from now on. */
+  | { kind: 'allow'; grants?: Grant[] }
   /** Also declines a choice. The model is told the reason. */
   | { kind: 'deny'; reason?: string }
   | { kind: 'choice'; text: string }
