@@ -45,6 +45,12 @@ const UNKNOWN_MODEL = /model_not_found|model\b.{0,100}\b(not found|not exist)|(u
 export function explain(error: unknown, endpoint: Endpoint): ModelError {
   if (error instanceof ModelError) return error
   if (error instanceof ReportedError) return fromServer(error.body, endpoint)
+  if (error instanceof TypeError) {
+    return new Failure('rejected', `The reply of ${nameOf(endpoint)} could not be understood: ${error.message}`)
+  }
+  if (isRecord(error) && error.status === 407) {
+    return new Failure('unreachable', 'The proxy wants a user name and password (407). Add them to its URL.')
+  }
   if (isRecord(error) && typeof error.status === 'number' && error.headers instanceof Headers) {
     return fromServer(error.error, endpoint, error.status, error.headers)
   }
@@ -73,7 +79,7 @@ function classify(report: string, status: number | undefined): ModelErrorKind {
   if (status === 413 || OVERFLOW.test(report)) return 'overflow'
   if (status === 401 || BAD_KEY.test(report)) return 'auth'
   if (UNKNOWN_MODEL.test(report)) return 'unknownModel'
-  if (status === 403 || status === 407) return 'auth'
+  if (status === 403) return 'auth'
   if (status === undefined) return /invalid_(request|prompt)/.test(report) ? 'rejected' : 'transient'
   return status === 408 || status === 409 || (status >= 500 && status !== 501) ? 'transient' : 'rejected'
 }
@@ -103,7 +109,7 @@ function retryAfterMs(headers: Headers): number | undefined {
 }
 
 function fromConnection(error: unknown, endpoint: Endpoint): Failure {
-  const { message, code = '' }: NodeJS.ErrnoException = rootCause(error)
+  const { message, code = '' } = rootCause(error)
   const { baseUrl } = endpoint
   const { host } = new URL(baseUrl)
   if (code === 'ECONNREFUSED' && isLoopback(baseUrl)) {
@@ -118,11 +124,15 @@ function fromConnection(error: unknown, endpoint: Endpoint): Failure {
     const remedy = 'To trust a private certificate authority, name its PEM file in NODE_EXTRA_CA_CERTS.'
     return new Failure('unreachable', `${failed} ${remedy}`)
   }
-  const dropped = code === 'ECONNRESET' || code === 'EPIPE'
-  return new Failure(dropped ? 'transient' : 'unreachable', failed, { retry: code !== 'EPROTO' })
+  return new Failure(isDropped({ code }) ? 'transient' : 'unreachable', failed, { retry: code !== 'EPROTO' })
 }
 
-function rootCause(error: unknown): Error {
+/** The other end closed a connection that was working. */
+export function isDropped({ code }: { code?: string }): boolean {
+  return code === 'ECONNRESET' || code === 'EPIPE'
+}
+
+function rootCause(error: unknown): NodeJS.ErrnoException {
   if (!(error instanceof Error)) return new Error(String(error))
   const inner = error instanceof AggregateError ? error.errors[0] : error.cause
   return inner ? rootCause(inner) : error

@@ -38,8 +38,8 @@ export function wireFor({ provider, baseUrl }: Pick<ModelOptions, 'provider' | '
 export function createModel(options: ModelOptions): Model {
   const { model, baseUrl, timeoutMs, replayReasoning = true, retryDelayMs = 1000 } = options
   const wire = wireFor(options)
-  // Signed reasoning is good only for the model that wrote it, even behind one URL.
-  const origin = `${model} at ${baseUrl.replace(/\/+$/, '')}${wire.path}`
+  // Signed reasoning is good only for the model that wrote it, even behind one URL. A URL's password is not stored.
+  const origin = `${model} at ${baseUrl.replace(/[^/]*@|\/+$/g, '')}${wire.path}`
   const writeBody = bodyWriter(wire, options, origin)
   let known: Dialect = replayReasoning ? STANDARD : { ...STANDARD, reasoning: 'omitted' }
   let client: OpenAI | undefined

@@ -30,7 +30,7 @@ export interface ChatReplay {
 }
 
 interface Delta extends ReasoningFields {
-  content?: string | null
+  content?: string | { text?: string }[] | null
   refusal?: string | null
   tool_calls?: Fragment[] | null
 }
@@ -78,7 +78,8 @@ export function readChat({ tools }: ModelRequest, onEvent: (event: ModelEvent) =
     addReasoning(fields, delta)
     const reasoning = delta.reasoning_content || delta.reasoning
     if (reasoning) say('reasoning', reasoning)
-    content.push(delta.content || delta.refusal || '')
+    const text = Array.isArray(delta.content) ? delta.content.map((part) => part.text).join('') : delta.content
+    content.push(text || delta.refusal || '')
     for (const fragment of delta.tool_calls ?? []) {
       const { call, delta } = addFragment(calls, fragment)
       onEvent({ type: 'call', index: calls.indexOf(call), name: call.name, delta })

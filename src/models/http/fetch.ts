@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http'
+import { isDropped } from '../errors'
 import { agentFor } from './proxy'
 
 /**
@@ -17,7 +18,20 @@ export async function fetchOverHttp(input: string | URL | Request, init: Request
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     // A request that is still waiting for a proxy's tunnel does not report its own abort.
     options.signal?.addEventListener('abort', () => reject(options.signal?.reason))
-    request(url, options, resolve).on('error', reject).end(init.body)
+    function send(): void {
+      let answered = false
+      const outgoing = request(url, options, (incoming) => {
+        answered = true
+        resolve(incoming)
+      })
+      outgoing.on('error', (error: NodeJS.ErrnoException) => {
+        // A kept connection may close just as it is used again. llama.cpp closes its own after every stream.
+        if (outgoing.reusedSocket && !answered && isDropped(error)) send()
+        else reject(error)
+      })
+      outgoing.end(init.body)
+    }
+    send()
   })
   const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)])
   return new Response(response, { status: response.statusCode, headers })

@@ -144,6 +144,12 @@ describe('reasoning', () => {
     expect(JSON.stringify([second.requests[0], first.requests[1]])).not.toMatch(/Plan|c2ln/)
   })
 
+  test("is stored without the password of the server's URL", async () => {
+    const { baseUrl } = await setup([signed])
+    const { replay } = await connect({ baseUrl: baseUrl.replace('//', '//me:secret@') }).ask()
+    expect(replay.origin).toBe(`${MODEL} at ${baseUrl}/chat/completions`)
+  })
+
   test('stays out when replay is off, though signatures still go back', async () => {
     const { ask, requests } = await setup([signed, 'Bye'], { replayReasoning: false })
     await ask([saved(await ask())])

@@ -202,6 +202,7 @@ describe('framing', () => {
     ['a byte order mark', `\uFEFF${HI}${STOP}`],
     ['chunks without choices or a delta', frame({ choices: null }) + frame({}) + frame({ choices: [{}] }) + HI + STOP],
     ['ping events and empty data', `event: ping\ndata: alive\n\ndata:\n\n${HI}${STOP}`],
+    ['content in parts', chunk({ content: [{ type: 'thinking' }, { type: 'text', text: 'Hi' }] }) + STOP],
     ['no end marker', HI + chunk({}, 'stop')],
     ['no blank line after the last event', HI + chunk({}, 'stop').trimEnd()],
     ['an end marker but no finish reason', HI + DONE],

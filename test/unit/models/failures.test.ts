@@ -70,6 +70,14 @@ describe('a failure that will not pass is not retried', () => {
     expect(requests).toHaveLength(1)
   })
 
+  test('a reply of the wrong shape', async () => {
+    const { ask } = await setup([raw(chunk({ tool_calls: 7 }) + STOP)])
+    await expect(ask()).rejects.toMatchObject({
+      kind: 'rejected',
+      message: expect.stringContaining('not be understood'),
+    })
+  })
+
   test('a content filter', async () => {
     const { ask } = await setup([{ text: 'So', finish: 'content_filter' }])
     await expect(ask()).rejects.toMatchObject({ kind: 'rejected', message: expect.stringContaining('content filter') })

@@ -73,6 +73,12 @@ test('keeps one connection for step after step', async () => {
   expect(sockets.size).toBe(1)
 })
 
+test('quietly opens another connection when a kept one turns out to be closed', async () => {
+  const { ask, seen } = await setup(['One', (_body, response) => void response.destroy(), 'Two'])
+  expect([(await ask()).text, (await ask()).text]).toEqual(['One', 'Two'])
+  expect(seen('retry')).toEqual([])
+})
+
 test('goes through HTTP_PROXY, with its credentials', async () => {
   const seen = []
   const proxy = createServer((request, response) => {
@@ -98,6 +104,15 @@ test('names a proxy that is down, and the cause, but not its password', async ()
   await expect(connect({ baseUrl: `https://${HOST}/v1` }).ask()).rejects.toMatchObject({
     kind: 'unreachable',
     message: `The connection to ${HOST} through the proxy ${host} failed: connect ECONNREFUSED ${host}.`,
+  })
+})
+
+test('blames the proxy, not the key, when the proxy wants a password', async () => {
+  const proxy = createServer().on('connect', (_request, socket) => socket.end('HTTP/1.1 407 Who are you\r\n\r\n'))
+  vi.stubEnv('HTTPS_PROXY', `http://127.0.0.1:${await listen(proxy)}`)
+  await expect(connect({ baseUrl: `https://${HOST}/v1` }).ask()).rejects.toMatchObject({
+    kind: 'unreachable',
+    message: expect.stringContaining('The proxy wants a user name and password'),
   })
 })
 
