@@ -11,9 +11,13 @@ import { diagnosticsFeature } from './features/diagnostics'
 import { mentionsFeature } from './features/mentions'
 import { rulesFeature } from './features/rules'
 import { KEY_VARIABLES } from './models/endpoint'
-import type { Config } from './node/config'
+import { type Config, storeGrants } from './node/config'
+import { diskProbe } from './node/probe'
 import { createShell } from './node/shell'
+import type { Grant } from './protocol/entries'
 import { builtInTools } from './tools'
+
+const RESTRICTED = 'The workspace is in Restricted Mode, where nothing is edited or run until the user trusts it.'
 
 export interface SessionOptions {
   workspace: Workspace
@@ -24,8 +28,11 @@ export interface SessionOptions {
   model(): Model
   /** Keys that did not come from the environment. */
   keys(): Iterable<string>
+  /** Resolves once `config` gives what is now on disk. */
+  reloadConfig(): Promise<unknown>
   unattended: boolean
-  allowCommands?: boolean
+  /** The user does not trust the workspace, so nothing may be edited or run. */
+  restricted?(): boolean
 }
 
 export function openSession({
@@ -35,9 +42,21 @@ export function openSession({
   model,
   keys,
   unattended,
-  allowCommands = false,
+  config,
+  reloadConfig,
+  restricted,
 }: SessionOptions): Session {
-  const policy = createPolicy(workspace, log.folder, () => allowCommands)
+  const policy = createPolicy({
+    workspace,
+    probe: diskProbe,
+    ownFolder: log.folder,
+    config,
+    lock: () => (restricted?.() ? { reason: RESTRICTED } : undefined),
+  })
+  const grant = async (grants: Grant[]): Promise<void> => {
+    await storeGrants(config(), grants)
+    await reloadConfig()
+  }
   const features: Feature[] = [
     mentionsFeature,
     rulesFeature(workspace, policy),
@@ -46,7 +65,7 @@ export function openSession({
   const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])])
   const envKeys = KEY_VARIABLES.flatMap((name) => env[name] ?? [])
   const redact = (text: string): string => redactKeys(text, [...envKeys, ...keys()])
-  return new Session({ workspace, log, toolbox, features, policy, model, redact, unattended })
+  return new Session({ workspace, log, toolbox, features, policy, grant, model, redact, unattended })
 }
 
 /** The shell for a session's commands, which never see Tiller's keys. */

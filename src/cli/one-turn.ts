@@ -9,7 +9,7 @@ import { diskWorkspace } from '../node/disk-workspace'
 import { SessionStore } from '../node/session-store'
 import type { TurnEndEntry } from '../protocol/entries'
 import { openSession, openShell } from '../wiring'
-import { type Flags, UsageError } from './options'
+import { type Flags, flagLayers, UsageError } from './options'
 import { printAside, printJson, textPrinter } from './print'
 
 const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, cancelled: 130 }
@@ -31,8 +31,9 @@ export async function runDemo(flags: Flags): Promise<number> {
     printAside(
       `Scripted demo: no model is used. The tools are real, and work on a temporary copy.\n\n> ${DEMO_PROMPT}\n`,
     )
-    const config = await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root })
-    return await runTurn(DEMO_PROMPT, { json: flags.json, yes: true }, config, demo.model, {
+    const overrides = await flagLayers({ yes: true })
+    const config = await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root, overrides })
+    return await runTurn(DEMO_PROMPT, { json: flags.json }, config, demo.model, {
       ...process.env,
       ...demo.env,
     })
@@ -57,10 +58,11 @@ async function runTurn(
     log: flags.resume === undefined ? store.create() : store.open(flags.resume),
     env,
     config: () => config,
+    // Only an answer to a question changes it, and here nobody is asked.
+    reloadConfig: async () => config,
     model: () => model,
     keys: () => (flags['api-key'] ? [flags['api-key']] : []),
     unattended: true,
-    allowCommands: flags.yes,
   })
 
   let outcome: TurnEndEntry['outcome'] = 'failed'

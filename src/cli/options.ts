@@ -17,7 +17,7 @@ Options:
       --api-key KEY          Better set TILLER_API_KEY: other users can see a command line
       --provider NAME        openai, deepseek, openrouter, ollama, lmstudio or llamacpp
       --config FILE_OR_JSON  Settings on top of the usual ones
-      --yes                  Allow commands. Without it, whatever would ask is denied
+      --yes                  Allow commands. Whatever would still ask is denied
       --json                 Print one event a line
   -v, --version
   -h, --help
@@ -53,8 +53,8 @@ export function parseCommandLine(args: string[]): Parsed {
   }
 }
 
-export async function flagLayers({ config, model, provider, 'base-url': baseUrl }: Flags): Promise<Layer[]> {
-  const flags = toLayer('The command line', { model, provider, baseUrl })
+export async function flagLayers({ config, model, provider, yes, 'base-url': baseUrl }: Flags): Promise<Layer[]> {
+  const flags = toLayer('The command line', { model, provider, baseUrl, permissionLevel: yes && 'allowAll' })
   if (config === undefined) return [flags]
   if (config.trimStart().startsWith('{')) return [parseLayer('--config', config), flags]
   if (!existsSync(config)) throw new UsageError(`--config: there is no file ${config}.`)

@@ -1,8 +1,13 @@
+import type { Grant } from '../protocol/entries'
 import type { StepLabel } from '../protocol/steps'
 import type { Turn } from './thread'
 import type { Effects, Prepared } from './tool'
 
-export type Verdict = { kind: 'allow' } | { kind: 'ask' | 'deny'; reason: string }
+export type Verdict =
+  | { kind: 'allow' }
+  /** With `grants`, the same call would not ask again. */
+  | { kind: 'ask'; reason: string; grants?: Grant[] }
+  | { kind: 'deny'; reason: string }
 
 export type Policy = (effects: Effects) => Promise<Verdict>
 
@@ -16,8 +21,9 @@ export async function authorize(turn: Turn, label: StepLabel, action: Omit<Prepa
   const { reason } = verdict
   if (verdict.kind === 'deny') throw new Denied(`Blocked. ${reason} Do not try another way round it.`)
   if (turn.unattended) throw new Denied(`Denied: it needs the user's approval, and nobody is there to ask. ${reason}`)
-  const answer = await turn.ask({ kind: 'permission', label, reason, view: await action.preview?.() }, turn.signal)
-  if (answer.kind === 'allow') return
+  const view = await action.preview?.()
+  const answer = await turn.ask({ kind: 'permission', label, reason, view, grants: verdict.grants }, turn.signal)
+  if (answer.kind === 'allow') return answer.grants?.length ? turn.grant(answer.grants) : undefined
   const why = answer.kind === 'deny' ? answer.reason : answer.text
   throw new Denied(why ? `The user denied this: ${why}` : 'The user denied this. Do not try another way round it.')
 }

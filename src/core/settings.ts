@@ -11,6 +11,29 @@ const url = z.url({ protocol: /^https?$/, error: 'expected a URL that starts wit
 const count = z.int().check(z.positive())
 const dollars = z.number().check(z.nonnegative())
 
+const Action = z.enum(['allow', 'ask', 'deny'])
+const rules = (description: string): z.ZodMiniOptional<z.ZodMiniType<Action | Record<string, Action>>> =>
+  setting(
+    z.union([Action, z.record(z.string(), Action)], 'expected allow, ask or deny, or a map from patterns to those'),
+    description,
+  )
+
+const Permission = z.object({
+  bash: rules('Commands, such as `npm test *`. Each part of a command line is matched by itself.'),
+  edit: rules('Files to change, as globs such as `docs/**`.'),
+  read: rules('Files to read, as globs such as `private/**`.'),
+  skill: rules('Skills, by name.'),
+  mcp: rules('MCP tools, as `SERVER__TOOL`.'),
+})
+
+export type Action = z.infer<typeof Action>
+
+export interface Rule {
+  kind: keyof z.infer<typeof Permission>
+  pattern: string
+  action: Action
+}
+
 export const DEFAULT_TIMEOUT_MS = 300_000
 
 export const Settings = z.object({
@@ -29,6 +52,15 @@ export const Settings = z.object({
     z.object({ input: dollars, cachedInput: z.optional(dollars), output: dollars }),
     'US dollars for a million `input`, `cachedInput` and `output` tokens, in place of the known price.',
   ),
+  permissionLevel: setting(
+    z.enum(['askBeforeEdits', 'standard', 'allowAll']),
+    'What is done unasked: reading only; also edits in the workspace; or also commands, as with `--yes`.',
+    'standard',
+  ),
+  permission: setting(
+    Permission,
+    'Rules for `bash`, `edit`, `read`, `skill` and `mcp`: each is `allow`, `ask` or `deny`, or a map from patterns to those, where the last match wins.',
+  ),
   shell: setting(
     z.string(),
     'The program that runs commands: bash, zsh, sh, pwsh or powershell. By default bash, or PowerShell on Windows without Git Bash.',
@@ -40,3 +72,15 @@ export const Settings = z.object({
 })
 
 export type Settings = z.infer<typeof Settings>
+
+/** In the order written. A bare action is a rule for everything. */
+export function rulesOf({ permission = {} }: Settings): Rule[] {
+  return z.keyof(Permission).options.flatMap((kind) => {
+    const given = permission[kind] ?? {}
+    return Object.entries(typeof given === 'string' ? { '*': given } : given).map(([pattern, action]) => ({
+      kind,
+      pattern,
+      action,
+    }))
+  })
+}

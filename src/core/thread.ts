@@ -1,4 +1,4 @@
-import type { Answer, Question } from '../protocol/entries'
+import type { Answer, Grant, Question } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
 import type { Conversation } from './conversation'
 import type { Feature } from './feature'
@@ -15,6 +15,8 @@ export interface Engine {
   toolbox: Toolbox
   features: Feature[]
   policy: Policy
+  /** Stores what the user has allowed for good. The policy honours it once this resolves. */
+  grant(grants: Grant[]): Promise<void>
   /** Asked at each step, so that the user can change model mid-chat. */
   model(): Model
   /** Removes Tiller's own keys from text on its way to the log or the model. */

@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini'
 import type { ResultEntry } from '../protocol/entries'
 import type { StepLabel, View } from '../protocol/steps'
+import type { Command } from './shell'
 import type { Turn } from './thread'
 import type { Workspace } from './workspace'
 
@@ -8,7 +9,7 @@ import type { Workspace } from './workspace'
 export interface Effects {
   reads?: readonly string[]
   writes?: readonly string[]
-  command?: { text: string; cwd: string }
+  command?: Command
   /** Must run alone, although it declares no write or command itself. */
   exclusive?: boolean
 }

@@ -13,6 +13,8 @@ const Approvals = z.object({
   version: z.literal(VERSION),
   /** Hashes of the project's own settings, as they were when approved. */
   settings: z._default(z.array(z.string()), []),
+  /** What "Always allow" has allowed. */
+  grants: z._default(z.array(z.object({ kind: z.enum(['bash', 'edit', 'read']), pattern: z.string() })), []),
 })
 
 export type Approvals = z.infer<typeof Approvals>

@@ -3,7 +3,9 @@ import { hash } from 'node:crypto'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { expandHome } from '../core/paths'
-import type { Settings } from '../core/settings'
+import type { Permissions } from '../core/policy/host'
+import { rulesOf, type Settings } from '../core/settings'
+import type { Grant } from '../protocol/entries'
 import { approvalsPath, readApprovals, updateApprovals } from './approvals'
 import { type Layer, readLayer, toLayer } from './settings-file'
 
@@ -37,7 +39,8 @@ export interface ConfigSources {
 export interface Config {
   home: string
   root: string
-  settings: Settings
+  settings: Omit<Settings, 'permission'>
+  permissions: Permissions
   /** The project's own settings that are not in force until the user approves them. */
   unapproved: Layer[]
   warnings: string[]
@@ -59,15 +62,21 @@ export async function loadConfig({
   // In the home folder itself, the project's file is the user's own.
   const projects = projectPath === userConfigPath(home) ? project : [await readLayer(projectPath), ...project]
   const approvals = readApprovals(approvalsPath(home, root))
-  const unapproved = projects.filter(
-    (layer) => needsApproval(layer) && !approvals.settings.includes(fingerprint(layer)),
-  )
+  const unvetted = projects.filter((layer) => !approvals.settings.includes(fingerprint(layer)))
+  const unapproved = unvetted.filter(needsApproval)
   const variables = VARIABLES.filter(([name]) => env[name]).map(([name, key]) => toLayer(name, { [key]: env[name] }))
   const layers = [await readLayer(userConfigPath(home)), ...user, ...projects, ...variables, ...overrides]
+  const { permission: _, ...settings } = layers.filter((layer) => !unapproved.includes(layer)).reduce(merge, {})
   return {
     home,
     root,
-    settings: layers.filter((layer) => !unapproved.includes(layer)).reduce(merge, {}),
+    settings,
+    permissions: {
+      level: settings.permissionLevel ?? 'standard',
+      rules: layers.filter((layer) => !unvetted.includes(layer)).flatMap((layer) => rulesOf(layer.settings)),
+      limits: unvetted.flatMap((layer) => rulesOf(layer.settings)).filter(({ action }) => action !== 'allow'),
+      grants: approvals.grants,
+    },
     unapproved,
     warnings: layers.flatMap((layer) => layer.warnings),
   }
@@ -77,11 +86,23 @@ export function approveProjectSettings({ home, root, unapproved }: Config): Prom
   return updateApprovals(approvalsPath(home, root), ({ settings }) => settings.push(...unapproved.map(fingerprint)))
 }
 
+export function storeGrants({ home, root }: Config, added: Grant[]): Promise<void> {
+  return updateApprovals(approvalsPath(home, root), ({ grants }) => {
+    for (const { kind, pattern: typed } of added) {
+      const pattern = typed.trim()
+      const known = grants.some((grant) => grant.kind === kind && grant.pattern === pattern)
+      if (pattern && !known) grants.push({ kind, pattern })
+    }
+  })
+}
+
 /** A provider is for the endpoint named beside or below it, not for one that a higher layer names. */
 function merge(below: Settings, { settings }: Layer): Settings {
   return { ...below, ...(settings.baseUrl && below.provider ? { provider: undefined } : {}), ...settings }
 }
 
-const needsApproval = ({ settings }: Layer): boolean => Object.keys(settings).some((name) => !HARMLESS.has(name))
+const needsApproval = ({ settings }: Layer): boolean =>
+  Object.keys(settings).some((name) => name !== 'permission' && !HARMLESS.has(name)) ||
+  rulesOf(settings).some(({ action }) => action === 'allow')
 
 const fingerprint = ({ settings }: Layer): string => hash('sha256', JSON.stringify(settings))

@@ -57,6 +57,10 @@ const loosely = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, 
 /** Forgives letter case in names and choices, numbers in quotes, and null or "" for a setting that is not set. */
 function tidy(schema: z.core.$ZodType, value: unknown, unknown: string[], prefix = ''): unknown {
   if (schema instanceof z.ZodMiniOptional) return tidy(schema.def.innerType, value, unknown, prefix)
+  if (schema instanceof z.ZodMiniUnion) {
+    const readings = schema.def.options.map((option) => tidy(option, value, unknown, prefix))
+    return readings.find((reading) => schema.safeParse(reading).success) ?? value
+  }
   if (typeof value === 'string') {
     if (schema instanceof z.ZodMiniNumber) return Number.isNaN(Number(value)) ? value : Number(value)
     if (!(schema instanceof z.ZodMiniEnum)) return value.trim()

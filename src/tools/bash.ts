@@ -1,5 +1,6 @@
 import * as z from 'zod/mini'
 import { shortPath } from '../core/paths'
+import { parseCommand } from '../core/shell'
 import { oneLine } from '../core/text'
 import { type CallContext, defineTool, type Result, type Tool } from '../core/tool'
 import { Job } from './jobs'
@@ -26,7 +27,7 @@ export function bashTool(jobs: Job[]): Tool {
       const cwd = await workingFolder(context)
       const limit = timeout && timeout > 0 ? Math.min(timeout, MAX_TIMEOUT_SECONDS) : DEFAULT_TIMEOUT_SECONDS
       return {
-        effects: { command: { text: command, cwd } },
+        effects: { command: await parseCommand(command, cwd, context.workspace.shell.syntax) },
         preview: async () => ({ type: 'terminal', command, output: '' }),
         async run() {
           const startedAt = performance.now()

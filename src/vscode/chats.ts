@@ -97,7 +97,17 @@ export class Chats {
     const shell = this.terminal.mirror(openShell(config(), { ...commandEnv(), ...demo?.env }))
     const workspace = editorWorkspace(demo ? [demo.root] : this.roots, shell)
     const keys = (): Set<string> => configuration.keys
-    const session = openSession({ workspace, log, env: process.env, config, model, keys, unattended: false })
+    const session = openSession({
+      workspace,
+      log,
+      env: process.env,
+      config,
+      model,
+      keys,
+      reloadConfig: () => configuration.reload(),
+      restricted: () => !demo && !vscode.workspace.isTrusted,
+      unattended: false,
+    })
     const opened = new OpenChat(session, workspace, (chat, events) => this.hear(chat, events), demo)
     this.open.add(opened)
     return opened

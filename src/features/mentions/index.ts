@@ -2,6 +2,7 @@
 import type { Feature } from '../../core/feature'
 import { locate, resolvePath, shortPath } from '../../core/paths'
 import { authorize } from '../../core/permissions'
+import { parseCommand } from '../../core/shell'
 import { messageOf } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import { resultBudget } from '../../core/tokens'
@@ -77,7 +78,7 @@ async function problems(turn: Turn): Promise<string> {
 
 async function changes(turn: Turn): Promise<string> {
   const { roots } = turn.workspace
-  const verdict = await turn.policy({ command: { text: 'git status', cwd: roots[0] } })
+  const verdict = await turn.policy({ command: await parseCommand('git status', roots[0], 'posix') })
   if (verdict.kind === 'deny') throw new Error(verdict.reason)
   const options = { mayShow: (path: string) => mayShow(turn, path), signal: turn.signal }
   const results = await Promise.allSettled(roots.map((root) => gitChanges(root, options)))

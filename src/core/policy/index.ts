@@ -1,10 +1,10 @@
-import { isInside } from './paths'
-import type { Policy } from './permissions'
-import type { Workspace } from './workspace'
+import { isInside } from '../paths'
+import type { Policy } from '../permissions'
+import type { PolicyHost } from './host'
 
-export function createPolicy(workspace: Workspace, ownFolder: string, allowCommands: () => boolean): Policy {
+export function createPolicy({ workspace, ownFolder, config }: PolicyHost): Policy {
   return async ({ reads = [], writes = [], command }) => {
-    if (command && !allowCommands()) return { kind: 'ask', reason: 'It runs a command.' }
+    if (command && config().permissions.level !== 'allowAll') return { kind: 'ask', reason: 'It runs a command.' }
     const roots = await Promise.all(workspace.roots.map((root) => workspace.realPath(root)))
     for (const path of [...reads, ...writes]) {
       const real = await workspace.realPath(path)

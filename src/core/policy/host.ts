@@ -1,0 +1,37 @@
+import type { Grant, PermissionLevel } from '../../protocol/entries'
+import type { Rule } from '../settings'
+import type { Workspace } from '../workspace'
+
+/** What the user has decided. */
+export interface Permissions {
+  level: PermissionLevel
+  /** The last that matches wins. */
+  rules: Rule[]
+  /** Rules that the user has not approved, which count only where they are stricter. */
+  limits: Rule[]
+  grants: Grant[]
+}
+
+export interface FolderEntry {
+  name: string
+  kind: 'file' | 'folder' | 'link'
+}
+
+/** Looks at what a command would find. */
+export interface Probe {
+  /** Empty for anything but a readable folder. */
+  list(folder: string): FolderEntry[]
+  /** Runs a git command that only reads. */
+  git(cwd: string, args: string[]): Promise<string>
+}
+
+export interface PolicyHost {
+  workspace: Workspace
+  probe: Probe
+  /** The session's own folder, where long output is kept. */
+  ownFolder: string
+  /** These are asked at each call, so that a change takes effect mid-turn. */
+  config(): { home: string; permissions: Permissions }
+  /** Why nothing may be edited or run, if that is so. With `readers`, read-only commands still may. */
+  lock(): { reason: string; readers?: boolean } | undefined
+}
