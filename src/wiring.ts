@@ -10,6 +10,7 @@ import type { Shell, Workspace } from './core/workspace'
 import { diagnosticsFeature } from './features/diagnostics'
 import { mentionsFeature } from './features/mentions'
 import { rulesFeature } from './features/rules'
+import { Undo } from './features/undo'
 import { KEY_VARIABLES } from './models/endpoint'
 import { type Config, storeGrants } from './node/config'
 import { diskProbe } from './node/probe'
@@ -35,6 +36,8 @@ export interface SessionOptions {
   restricted?(): boolean
 }
 
+export type TillerSession = Session & { undo: Undo }
+
 export function openSession({
   workspace,
   log,
@@ -45,7 +48,7 @@ export function openSession({
   config,
   reloadConfig,
   restricted,
-}: SessionOptions): Session {
+}: SessionOptions): TillerSession {
   const policy = createPolicy({
     workspace,
     probe: diskProbe,
@@ -57,7 +60,9 @@ export function openSession({
     await storeGrants(config(), grants)
     await reloadConfig()
   }
+  const undo = new Undo(workspace, log, () => session)
   const features: Feature[] = [
+    undo.feature,
     mentionsFeature,
     rulesFeature(workspace, policy),
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
@@ -65,7 +70,8 @@ export function openSession({
   const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])])
   const envKeys = KEY_VARIABLES.flatMap((name) => env[name] ?? [])
   const redact = (text: string): string => redactKeys(text, [...envKeys, ...keys()])
-  return new Session({ workspace, log, toolbox, features, policy, grant, model, redact, unattended })
+  const session: Session = new Session({ workspace, log, toolbox, features, policy, grant, model, redact, unattended })
+  return Object.assign(session, { undo })
 }
 
 /** The shell for a session's commands, which never see Tiller's keys. */

@@ -19,6 +19,12 @@ export class Conversation {
   /** A turn began and has not ended. */
   open = false
 
+  static of(entries: Entry[]): Conversation {
+    const conversation = new Conversation()
+    for (const entry of entries) conversation.apply(entry)
+    return conversation
+  }
+
   apply(entry: Entry): void {
     switch (entry.type) {
       case 'prefix':

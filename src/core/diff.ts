@@ -1,19 +1,11 @@
 import { diffArrays } from 'diff'
-import type { Location, View } from '../protocol/steps'
+import type { Hunk, Location, View } from '../protocol/steps'
 import { clip } from './text'
 
 const CONTEXT = 3
 const MAX_PATCH_LINES = 2000
 /** The diff takes time with the square of this. Beyond it, the changed stretch counts as replaced whole. */
 const MAX_EDIT_LENGTH = 2000
-
-/** The lines from `oldStart` up to `oldEnd` became those from `newStart` up to `newEnd`. Counted from 0. */
-export interface Hunk {
-  oldStart: number
-  oldEnd: number
-  newStart: number
-  newEnd: number
-}
 
 /** Each line keeps its line end, so joining them gives the text back. */
 export function splitLines(text: string): string[] {

@@ -1,4 +1,5 @@
-import type { Attachment, NoteEntry, Prompt } from '../protocol/entries'
+import type { Attachment, Entry, NoteEntry, Prompt } from '../protocol/entries'
+import type { Write } from './files'
 import type { Turn } from './thread'
 import type { Effects, Result, Tool } from './tool'
 
@@ -7,14 +8,21 @@ export type Note = Omit<NoteEntry, 'type'>
 /** Plugs into a session. Every part is optional, and each session has features of its own. */
 export interface Feature {
   tools?: Tool[]
+  /** Sees every entry, the stored ones first, and folds its state from them. */
+  apply?(entry: Entry): void
   /** A section of the system prompt. Read once, when the prompt is frozen. */
   prompt?(): Promise<string | undefined>
   /** Context to send with the user's message. */
   attach?(prompt: Prompt, turn: Turn): Promise<Attachment[]>
   /** Surrounds a permitted call. */
   aroundCall?(effects: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result>
+  /** A tool has just written a file. */
+  afterWrite?(write: Write, turn: Turn): void
   /** What to tell the model in the next request. */
   beforeStep?(turn: Turn): Promise<Note[]>
   /** The model has answered. Any note sends it back to work. */
   beforeFinish?(turn: Turn): Promise<Note[]>
+  /** The last chance to record anything, however the turn ended. */
+  afterTurn?(turn: Turn): Promise<void>
+  close?(): void
 }

@@ -14,6 +14,15 @@ export interface TextFile {
   disk?: { bytes: Uint8Array; encode(text: string): Uint8Array }
 }
 
+/** Exactly what was replaced, and by what. */
+export interface Write {
+  path: string
+  before?: Uint8Array
+  after: Uint8Array
+  /** It is in the editor's buffer only. */
+  unsaved: boolean
+}
+
 /** The file is no longer what an edit was based on. Nothing was written. */
 export class FileChanged extends Error {}
 
@@ -51,19 +60,33 @@ export async function writeText(
   path: string,
   before: TextFile | undefined,
   text: string,
-): Promise<'saved' | 'unsaved'> {
+): Promise<Write> {
   const changed = (): Error =>
     new FileChanged(`${shortPath(workspace.roots, path)} changed just now, so nothing was written. Read it again.`)
   if (before && !before.disk) {
+    const encode = await encoderOf(workspace, path)
+    const write = { path, before: encode(before.text), after: encode(text) }
     const state = await workspace.editor?.editBuffer(await workspace.realPath(path), before.text, text)
     if (!state || state === 'conflict') throw changed()
-    return state
+    return { ...write, unsaved: state === 'unsaved' }
   }
   const bytes = before?.disk?.encode(text) ?? Buffer.from(text)
   const current = await readBytes(workspace, path)
   if (!sameBytes(current, before?.disk?.bytes) || (await unsavedText(workspace, path)) !== undefined) throw changed()
   await workspace.writeBytes(path, bytes)
-  return 'saved'
+  return { path, before: current, after: bytes, unsaved: false }
+}
+
+/** Turns a buffer's text into the bytes that it stands for: in its file's encoding, if that can hold it. */
+export async function encoderOf(workspace: Workspace, path: string): Promise<(text: string) => Uint8Array> {
+  const onDisk = await decode((await readBytes(workspace, path)) ?? new Uint8Array())
+  return (text) => {
+    try {
+      return onDisk?.encode(text) ?? Buffer.from(text)
+    } catch {
+      return Buffer.from(text)
+    }
+  }
 }
 
 export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {

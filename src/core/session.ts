@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Entry, Prompt, QueuedPrompt, TurnEndEntry } from '../protocol/entries'
 import { type Command, isDelta, type SessionEvent } from '../protocol/events'
 import { reduceQueue } from '../protocol/reduce'
+import { activeEntries, movesConversation } from '../protocol/rewind'
 import { withinBudget } from './calls'
 import { Conversation, INTERRUPTED } from './conversation'
 import { LogInUse } from './log'
@@ -23,6 +24,8 @@ export class Session {
   /** Arrived while a stopped turn was winding down, and must not be left waiting with the queue. */
   private sentAfterStop?: QueuedPrompt
   private work: Promise<void> = Promise.resolve()
+  private performing: Promise<unknown> = Promise.resolve()
+  private holds = 0
   private saveError?: Error
 
   constructor(engine: Engine) {
@@ -68,6 +71,24 @@ export class Session {
     else this.writing(() => this.handle(command))
   }
 
+  /** Lets a feature do what the user asked of it, and record that. No turn starts meanwhile. */
+  async perform<T>(action: (thread: Thread) => Promise<T>): Promise<T> {
+    const previous = this.performing
+    const result = (async () => {
+      await previous
+      if (!this.running) this.claim()
+      this.holds++
+      try {
+        return await action(this.thread)
+      } finally {
+        this.holds--
+        this.release()
+      }
+    })()
+    this.performing = result.catch(() => undefined)
+    return result
+  }
+
   /** Resolves when no turn is running. */
   idle(): Promise<void> {
     return this.work
@@ -77,7 +98,8 @@ export class Session {
   async close(): Promise<void> {
     this.sentAfterStop = undefined
     this.running?.abort()
-    await Promise.all([this.work, this.thread.workspace.shell.close()])
+    await Promise.all([this.work, this.performing, this.thread.workspace.shell.close()])
+    for (const feature of this.thread.features) feature.close?.()
   }
 
   private handle(command: Exclude<Command, { type: 'cancel' | 'answer' }>): void {
@@ -122,12 +144,13 @@ export class Session {
       if (!prompt) this.running = undefined
       this.emit(end)
     } while (prompt)
-    if (!this.running) this.thread.log.release()
+    this.release()
   }
 
   private async runTurn(turn: Turn, prompt: QueuedPrompt | undefined): Promise<TurnEndEntry> {
     try {
       this.emit({ type: 'turn_start' })
+      await this.performing
       if (prompt) await this.addPrompt(turn, prompt)
       else if (turn.conversation.messages.at(-1)?.role === 'assistant') this.emit({ type: 'note', text: 'Continue.' })
       await runLoop(turn)
@@ -136,6 +159,8 @@ export class Session {
     } catch (error) {
       if (turn.signal.aborted && !this.saveError) return { type: 'turn_end', outcome: 'cancelled' }
       return { type: 'turn_end', outcome: 'failed', problem: problemOf(this.saveError ?? error) }
+    } finally {
+      for (const feature of turn.features) await feature.afterTurn?.(turn)
     }
   }
 
@@ -159,23 +184,31 @@ export class Session {
     })
   }
 
-  /** The log is held only while there is something to write, so a chat can move between windows and terminals. */
   private writing(action: () => void): void {
-    const { log } = this.thread
-    log.claim()
+    this.claim()
     try {
-      this.saveError = undefined
-      this.catchUp()
-      this.closeInterruptedTurn()
       action()
       if (this.saveError) throw this.saveError
     } finally {
-      if (!this.running) log.release()
+      this.release()
     }
   }
 
+  /** The log is held only while there is something to write, so a chat can move between windows and terminals. */
+  private claim(): void {
+    if (this.holds > 0) return
+    this.thread.log.claim()
+    this.saveError = undefined
+    this.catchUp()
+    this.closeInterruptedTurn()
+  }
+
+  private release(): void {
+    if (!this.running && this.holds === 0) this.thread.log.release()
+  }
+
   private catchUp(): void {
-    for (const entry of this.thread.log.readNew()) this.publish(entry)
+    this.publish(this.thread.log.readNew())
   }
 
   private closeInterruptedTurn(): void {
@@ -197,14 +230,16 @@ export class Session {
       this.running?.abort()
       if (safe.type === 'queued') return
     }
-    this.publish(safe)
+    this.publish([safe])
   }
 
-  private publish(event: SessionEvent): void {
-    if (!isDelta(event)) {
-      this.thread.conversation.apply(event)
-      this.queue = reduceQueue(this.queue, event)
-    }
-    for (const listener of this.listeners) listener(event)
+  private publish(events: SessionEvent[]): void {
+    const { thread } = this
+    const entries = events.filter((event): event is Entry => !isDelta(event))
+    if (entries.some(movesConversation)) thread.conversation = Conversation.of(activeEntries(thread.log.read()))
+    else for (const entry of entries) thread.conversation.apply(entry)
+    this.queue = entries.reduce(reduceQueue, this.queue)
+    for (const entry of entries) for (const feature of thread.features) feature.apply?.(entry)
+    for (const event of events) for (const listener of this.listeners) listener(event)
   }
 }

@@ -67,6 +67,8 @@ export interface Editor {
   unsaved(): Promise<Map<string, string>>
   /** Changes a buffer that holds `before`, as one undo step. It is saved only if saving would alter nothing. */
   editBuffer(path: string, before: string, after: string): Promise<'saved' | 'unsaved' | 'conflict'>
+  /** Reports the files and folders that the user saves, creates, renames or deletes, until the result is called. */
+  watchUser(onChange: (path: string, state: 'changing' | 'saved') => void): () => void
   diagnostics(): Diagnostic[]
   /** Whether `diagnostics` covers the file. Most language servers check only those that have a tab. */
   isChecked(path: string): boolean

@@ -1,8 +1,9 @@
 import { hash, randomUUID } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { constants, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { basename, join, relative } from 'node:path'
 import { type Log, LogInUse } from '../core/log'
 import type { Workspace } from '../core/workspace'
+import { reduceQueue } from '../protocol/reduce'
 import { realPath } from './real-path'
 import { LOG_FILE, reduceTitle, SessionLog, TITLE_FILE } from './session-log'
 import { tryLock } from './writer-lock'
@@ -35,6 +36,29 @@ export class SessionStore {
 
   create(): Log {
     return this.log(randomUUID().replace('-', '').slice(0, 12))
+  }
+
+  /** A new chat that has the history of another up to, and without, one of its messages. */
+  fork(id: string, messageId: string): Log {
+    const [source, fork] = [this.open(id), this.create()]
+    const entries = source.read()
+    const end = entries.findIndex((entry) => entry.type === 'user' && entry.id === messageId)
+    if (end < 0) throw new Error('That message is not in this chat.')
+    const history = entries.slice(0, end)
+    if (!history.some(({ type }) => type === 'user')) return fork
+    fork.claim()
+    try {
+      const isShared = (path: string): boolean => !/^(log|title|writer)\./.test(relative(source.folder, path))
+      cpSync(source.folder, fork.folder, { recursive: true, filter: isShared, mode: constants.COPYFILE_FICLONE })
+      for (const entry of history) fork.append(entry)
+      for (const prompt of history.reduce(reduceQueue, [])) fork.append({ type: 'unqueued', id: prompt.id })
+      // A fork from a message that steered a turn would otherwise look as if it had crashed.
+      fork.append({ type: 'turn_end', outcome: 'done' })
+      fork.append({ type: 'title', title: `${this.title(id).replace(/ \(fork\)$/, '')} (fork)` })
+    } finally {
+      fork.release()
+    }
+    return this.open(fork.id)
   }
 
   has(id: string): boolean {

@@ -17,7 +17,7 @@ export interface StepItem {
 
 /** An item is replaced, never changed, so that views can compare by identity. Its key is stable. */
 export type Item =
-  | { type: 'user'; key: string; text: string; attachments: Attachment[] }
+  | { type: 'user'; key: string; id: string; text: string; attachments: Attachment[] }
   | { type: 'text' | 'reasoning'; key: string; text: string; streaming: boolean }
   | { type: 'notice'; key: string; level: 'info' | 'warning' | 'error'; text: string; fixes: Fix[] }
   | StepItem
@@ -44,6 +44,8 @@ export interface Chat {
   questions: Question[]
   queue: QueuedPrompt[]
   meter: Meter
+  /** The rewinds since the last message, oldest first, with what each took out of the transcript. */
+  rewinds: { id: string; files: number; items: Item[] }[]
   /** Counts entries, to give each item its key. */
   entries: number
   /** Counts replies, so that a streaming item keeps its key once it is stored. */
@@ -55,6 +57,7 @@ export const EMPTY_CHAT: Chat = {
   running: false,
   questions: [],
   queue: [],
+  rewinds: [],
   meter: { context: 0, estimated: false, input: 0, cached: 0, output: 0, cost: 0, unpriced: false },
   entries: 0,
   replies: 0,

@@ -1,5 +1,5 @@
 /** What a session's log stores. docs/sessions.md describes the format. */
-import type { Location, Outcome, StepLabel, View } from './steps'
+import type { Hunk, Location, Outcome, StepLabel, View } from './steps'
 
 export const LOG_VERSION = 1
 
@@ -162,7 +162,52 @@ export interface TurnEndEntry {
   problem?: Problem
 }
 
+/** A file's content, by the name of its copy in the session's folder. A link's content is its target. */
+export interface Version {
+  hash: string
+  /** As `stat` gives it, so it also tells a link from a file. */
+  mode: number
+}
+
+export interface FileChange {
+  /** With links in its folders resolved. */
+  path: string
+  /** Either is absent where the file does not exist. */
+  before?: Version
+  after?: Version
+  /** The topmost folder that was made for the file. */
+  madeFolder?: string
+  /** Exactly which lines changed, where that is known. */
+  hunks?: Hunk[]
+}
+
+export interface ChangedEntry {
+  type: 'changed'
+  by: 'edit' | 'command'
+  files: FileChange[]
+  /** Files that changed too, but of which there is no copy to go back to. */
+  uncovered?: string[]
+}
+
+/** The user took something back. History is never rewritten, so a later `redo` can cancel this. */
+export interface RewindEntry {
+  type: 'rewind'
+  id: string
+  /** The message that was gone back to. Absent when changes were undone in review. */
+  to?: string
+  /** That message left the conversation, with all that followed it. */
+  conversation: boolean
+  /** What undoing did to the files. */
+  files: FileChange[]
+}
+
 export type Entry =
+  | ChangedEntry
+  | RewindEntry
+  /** With `conversation`, the messages that the rewind took out come back as well as the files. */
+  | { type: 'redo'; id: string; conversation: boolean }
+  /** The user accepted the changes: all of them, a file's, or the hunk at a line of that version of it. */
+  | { type: 'kept'; path?: string; hunk?: { version?: Version; start: number } }
   | PrefixEntry
   | UserEntry
   | AssistantEntry

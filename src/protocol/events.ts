@@ -5,7 +5,7 @@ import type { StepLabel } from './steps'
 /** Broadcast but never stored: a later entry says all that a delta said. */
 export type Delta =
   | { type: 'turn_start' }
-  /** What the turn is waiting for. `until` is when a back-off ends, in epoch milliseconds. */
+  /** What the turn is waiting for, or nothing any more. `until` is when a back-off ends, in epoch milliseconds. */
   | { type: 'status'; text: string; until?: number }
   | { type: 'text'; delta: string }
   | { type: 'reasoning'; delta: string }

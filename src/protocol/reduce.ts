@@ -24,7 +24,7 @@ function apply(chat: Chat, event: SessionEvent): void {
       chat.running = true
       break
     case 'status':
-      chat.status = { text: event.text, until: event.until }
+      chat.status = event.text ? { text: event.text, until: event.until } : undefined
       break
     case 'text':
     case 'reasoning':
@@ -61,8 +61,21 @@ function applyEntry(chat: Chat, entry: Entry): void {
   }
   chat.queue = reduceQueue(chat.queue, entry)
   switch (entry.type) {
-    case 'user':
-      chat.items.push({ type: 'user', key: `user:${entry.id}`, text: entry.text, attachments: entry.attachments ?? [] })
+    case 'user': {
+      const { id, text, attachments = [] } = entry
+      chat.items.push({ type: 'user', key: `user:${id}`, id, text, attachments })
+      chat.rewinds = []
+      break
+    }
+    case 'rewind': {
+      const index = chat.items.findLastIndex((item) => item.key === `user:${entry.to}`)
+      const items = entry.conversation && index >= 0 ? chat.items.splice(index) : []
+      chat.rewinds = [...chat.rewinds, { id: entry.id, files: entry.files.length, items }]
+      break
+    }
+    case 'redo':
+      chat.items = chat.items.concat(chat.rewinds.find(({ id }) => id === entry.id)?.items ?? [])
+      chat.rewinds = chat.rewinds.filter(({ id }) => id !== entry.id)
       break
     case 'assistant':
       addReply(chat, entry)

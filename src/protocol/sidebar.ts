@@ -1,6 +1,6 @@
 /** The messages between the extension host and the sidebar's webview. */
 import type { Chat } from './chat'
-import type { Attachment, Fix } from './entries'
+import type { Attachment, Fix, PermissionLevel } from './entries'
 import type { Command, SessionEvent } from './events'
 import type { Location } from './steps'
 
@@ -15,6 +15,14 @@ export interface LocalServer {
   baseUrl: string
 }
 
+/** A file in which the agent's changes have been neither kept nor undone. */
+export interface ChangedFile {
+  location: Location
+  kind: 'added' | 'modified' | 'deleted'
+  added: number
+  removed: number
+}
+
 /** What the sidebar shows besides the chat. */
 export interface SidebarState {
   /** Absent until a model is set up, and the sidebar then shows the first-run screen. */
@@ -24,6 +32,8 @@ export interface SidebarState {
   /** Found running on this machine, and offered on the first-run screen. */
   localServers: LocalServer[]
   commands: SlashCommandInfo[]
+  /** In Restricted Mode nothing is edited or run, whatever the level. */
+  permissionLevel: PermissionLevel | 'restricted'
   /** The active editor's selection, such as "cart.ts:3-9". It goes with the next message unless dismissed. */
   selection?: string
   /** Why chatting is not possible just now: no folder is open, or the configuration has an error. */
@@ -38,13 +48,17 @@ export interface Mention {
   kind: 'file' | 'folder' | 'problems' | 'changes'
 }
 
-export type SidebarAction = Exclude<Fix, 'retry'> | 'history' | 'demo' | 'openFolder' | 'openConfig'
+export type SidebarAction =
+  | Exclude<Fix, 'retry'>
+  | ('history' | 'demo' | 'openFolder' | 'openConfig' | 'manageTrust')
+  | ('diff' | 'keepAll' | 'undoAll' | 'undoTurn' | 'redo')
 
 export type ToWebview =
   /** Sent when the webview loads and when another chat opens. After it, only events follow. */
   | { type: 'chat'; chat: Chat }
   | { type: 'events'; events: SessionEvent[] }
   | { type: 'state'; state: SidebarState }
+  | { type: 'changes'; files: ChangedFile[] }
   | { type: 'mentions'; query: string; mentions: Mention[] }
   /** Adds to the composer and focuses it: the user asked for this, or a message could not be sent. */
   | { type: 'compose'; text?: string; attachments?: Attachment[] }
@@ -54,6 +68,10 @@ export type FromWebview =
   | { type: 'send'; text: string; attachments: Attachment[]; withSelection: boolean; steer: boolean }
   | { type: 'command'; command: Command }
   | { type: 'action'; action: SidebarAction }
+  | { type: 'fileAction'; action: 'diffFile' | 'keepFile' | 'undoFile'; path: string }
+  | { type: 'messageAction'; action: 'rewind' | 'editMessage'; id: string }
+  | { type: 'codeAction'; action: 'applyCode' | 'insertCode'; code: string; language: string }
+  | { type: 'setPermissionLevel'; level: PermissionLevel }
   | { type: 'useLocalServer'; server: LocalServer }
   | { type: 'findMentions'; query: string }
   /** A relative path is looked up in the workspace. */

@@ -8,6 +8,14 @@ export interface Location {
   line?: number
 }
 
+/** The lines from `oldStart` up to `oldEnd` became those from `newStart` up to `newEnd`. Counted from 0. */
+export interface Hunk {
+  oldStart: number
+  oldEnd: number
+  newStart: number
+  newEnd: number
+}
+
 /** What a step line opens to. */
 export type View =
   | { type: 'text'; text: string }

@@ -20,7 +20,8 @@ export function tempProject(files = {}) {
   writeFiles(root, files)
   const env = { PATH: process.env.PATH, HOME: base, TILLER_HOME: join(base, 'home'), GIT_CONFIG_NOSYSTEM: '1' }
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com']
-  const git = (...args) => execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8' })
+  const git = (...args) =>
+    execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8', stdio: 'pipe' })
   return {
     base,
     root,

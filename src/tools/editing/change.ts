@@ -26,10 +26,11 @@ export function fileLabel(action: StepLabel['action'], path: string | undefined,
 
 /** `plan` runs again at the moment of writing, since the user may have typed while they were being asked. */
 export function prepareChange(
-  { workspace, conversation }: CallContext,
+  context: CallContext,
   given: string,
   plan: (target: Target) => Change | Promise<Change>,
 ): Prepared {
+  const { workspace, conversation } = context
   const path = resolvePath(workspace.roots, given)
   const location = locate(workspace.roots, path)
 
@@ -44,15 +45,16 @@ export function prepareChange(
 
   async function write(): Promise<Result> {
     const { file, knowledge, text, report } = await planned()
-    const state = file?.text === text ? 'saved' : await writeText(workspace, path, file, text)
+    const written = file?.text === text ? undefined : await writeText(workspace, path, file, text)
+    if (written) for (const feature of context.features) feature.afterWrite?.(written, context)
     const name = shortPath(workspace.roots, path)
     const remarks = [
       file && knowledge === 'stale' && `${name} had changed since you read it; those changes were kept.`,
-      state === 'unsaved' && 'The user has unsaved changes in it, so commands will not see this edit until they save.',
+      written?.unsaved && 'The user has unsaved changes in it, so commands will not see this edit until they save.',
     ]
     return {
       text: [report, ...remarks].filter(Boolean).join(' '),
-      facts: state === 'unsaved' ? ['not saved yet'] : undefined,
+      facts: written?.unsaved ? ['not saved yet'] : undefined,
       view: diffView(location, file?.text ?? '', text),
       memo: !file || knowledge === 'current' ? { seen: { path, hash: hashText(text) } } : undefined,
     }

@@ -1,0 +1,180 @@
+/** Review, undo, rewind and redo. Only the agent's changes are ever taken back. docs/undo.md has the rules. */
+import { randomUUID } from 'node:crypto'
+import type { Feature, Note } from '../../core/feature'
+import type { Log } from '../../core/log'
+import { shortPath } from '../../core/paths'
+import type { Session } from '../../core/session'
+import type { Thread, Turn } from '../../core/thread'
+import type { Workspace } from '../../core/workspace'
+import type { RewindEntry } from '../../protocol/entries'
+import { type FileState, readCurrent, sameState } from './file-state'
+import type { Mark } from './marks'
+import { Recorder } from './recorder'
+import { carryOut, type Left, type Plan, planReversals } from './reversal'
+import { type Happening, replay, Timeline } from './timeline'
+import { follow, isClean, type Trail } from './trail'
+import { Versions } from './versions'
+
+export type Scope = 'files' | 'conversation' | 'both'
+
+type Extent = Pick<RewindEntry, 'to' | 'conversation'>
+
+export interface Report {
+  changed: string[]
+  left: Left[]
+}
+
+/** One hunk, in the file as it was when the hunk was shown. */
+export interface HunkTarget {
+  state: FileState | undefined
+  mark: Mark
+}
+
+export class Undo {
+  readonly feature: Feature
+  private readonly timeline = new Timeline()
+  private readonly versions: Versions
+  private unreviewed?: Map<string, Happening[]>
+  /** How far each file's happenings have been replayed, so that reviewing a long chat stays quick. */
+  private readonly trails = new Map<string, { count: number; trail: Trail }>()
+
+  constructor(
+    private readonly workspace: Workspace,
+    log: Log,
+    private readonly session: () => Session,
+  ) {
+    this.versions = new Versions(log.folder)
+    const recorder = new Recorder(workspace, log.folder, this.versions)
+    this.feature = {
+      apply: (entry) => {
+        if (!this.timeline.add(entry)) return
+        this.unreviewed = undefined
+        if (entry.type === 'redo' || (entry.type === 'kept' && !entry.path)) this.trails.clear()
+        else if (entry.type === 'kept' && entry.path) this.trails.delete(entry.path)
+      },
+      aroundCall: (effects, turn, run) => recorder.around(effects, turn, run),
+      afterWrite: (write, turn) => recorder.afterWrite(write, turn),
+      beforeStep: (turn) => recorder.prepare(turn).then(() => this.notesOfUndoing(turn)),
+      afterTurn: () => recorder.settle().then(() => this.versions.prune().catch(() => undefined)),
+      close: () => recorder.close(),
+    }
+  }
+
+  /** The files that may have changes to review. */
+  paths(): string[] {
+    return [...this.toReview().keys()]
+  }
+
+  /** The agent's changes that are still in the file, and have not been kept. */
+  async review(path: string): Promise<Trail | undefined> {
+    const happenings = this.toReview().get(path)
+    if (!happenings) return undefined
+    const trail = this.trailOf(path, happenings)
+    const now = follow(trail, (await readCurrent(this.workspace, path)).state, 'user')
+    return isClean(now) ? undefined : now
+  }
+
+  /** Ends the review of everything, of a file, or of one hunk. */
+  keep(path?: string, hunk?: HunkTarget): Promise<void> {
+    return this.session().perform(async ({ emit }) => {
+      emit({ type: 'kept', path, hunk: hunk && { version: this.versions.save(hunk.state), start: hunk.mark.start } })
+    })
+  }
+
+  /** Takes back what is under review: everything, a file, or one hunk, even one that the user has worked on. */
+  discard(path?: string, hunk?: HunkTarget): Promise<Report> {
+    const chosen = ({ state, marks }: Trail): Mark[] => {
+      if (!sameState(state, hunk?.state)) throw new Error('It changed just now.')
+      return marks.filter(({ start, end }) => start === hunk?.mark.start && end === hunk.mark.end)
+    }
+    return this.whileIdle(async (thread) => {
+      const files = [...this.toReview()].filter(([other]) => path === undefined || other === path)
+      const trailOf = (file: string, happenings: Happening[]): Trail => this.trailOf(file, happenings)
+      return this.takeBack(thread, await planReversals(this.workspace, files, trailOf, hunk && chosen))
+    })
+  }
+
+  /** The message that began the last turn. */
+  lastTurn(): string | undefined {
+    return this.timeline.lastTurn()
+  }
+
+  /** What rewinding the files to before a message would do. It changes nothing. */
+  async preview(messageId: string): Promise<Plan & { message: string }> {
+    const message = this.timeline.messageText(messageId)
+    if (message === undefined) throw new Error('That message is no longer in the conversation.')
+    const { reversals, left } = await this.plan(this.timeline.happenings(messageId))
+    const uncovered = this.timeline
+      .uncovered(messageId)
+      .map((path) => ({ path, reason: 'There is no copy to go back to.' }))
+    return { message, reversals, left: [...left, ...uncovered] }
+  }
+
+  rewind(messageId: string, scope: Scope): Promise<Report> {
+    return this.whileIdle(async (thread) => {
+      const plan = await this.preview(messageId)
+      const files = scope === 'conversation' ? { reversals: [], left: [] } : plan
+      return this.takeBack(thread, files, { to: messageId, conversation: scope !== 'files' })
+    })
+  }
+
+  /** Cancels the latest rewind or undo. Messages come back only if the conversation has not moved on. */
+  redo(): Promise<Report> {
+    return this.whileIdle(async ({ emit }) => {
+      const rewind = this.timeline.rewinds().at(-1)
+      if (!rewind) throw new Error('There is nothing to redo.')
+      // Redoing is undoing the undo, with the same care for what the user has typed since.
+      const plan = await this.plan(
+        rewind.files.map((change) => [change.path, [{ kind: 'change', by: 'agent', change }]]),
+      )
+      const { files, left } = await carryOut(this.workspace, this.versions, plan)
+      emit({
+        type: 'redo',
+        id: rewind.id,
+        conversation: rewind.conversation && !this.timeline.hasMessageAfter(rewind),
+      })
+      return { changed: files.map((file) => file.path), left }
+    })
+  }
+
+  private plan(files: Iterable<[string, Happening[]]>): Promise<Plan> {
+    return planReversals(this.workspace, files, (_, happenings) => replay(this.versions, happenings))
+  }
+
+  private async takeBack({ emit }: Thread, plan: Plan, extent: Extent = { conversation: false }): Promise<Report> {
+    const { files, left } = await carryOut(this.workspace, this.versions, plan)
+    if (files.length > 0 || extent.conversation) emit({ type: 'rewind', id: randomUUID(), ...extent, files })
+    return { changed: files.map((file) => file.path), left }
+  }
+
+  private async whileIdle(action: (thread: Thread) => Promise<Report>): Promise<Report> {
+    if (this.session().busy) throw new Error('Tiller is still working. Stop it first.')
+    return this.session().perform(action)
+  }
+
+  private toReview(): Map<string, Happening[]> {
+    this.unreviewed ??= this.timeline.happenings()
+    return this.unreviewed
+  }
+
+  private trailOf(path: string, happenings: Happening[]): Trail {
+    const known = this.trails.get(path)
+    const trail = replay(this.versions, happenings.slice(known?.count), known?.trail)
+    this.trails.set(path, { count: happenings.length, trail })
+    return trail
+  }
+
+  /** The model would otherwise believe that its changes are still there, and build on them. */
+  private notesOfUndoing({ conversation, isSubAgent }: Turn): Note[] {
+    const untold = isSubAgent
+      ? []
+      : this.timeline.rewinds().filter((rewind) => !rewind.conversation && !conversation.noted.has(rewind.id))
+    return untold.map(({ id, files }) => {
+      const names = files.slice(0, 30).map(({ path }) => shortPath(this.workspace.roots, path))
+      return {
+        key: id,
+        text: `The user undid changes of yours in: ${names.join(', ')}${files.length > 30 ? ', …' : ''}`,
+      }
+    })
+  }
+}

@@ -1,0 +1,134 @@
+/**
+ * Lets a git repository stand in for copies of its clean files, and name the files that may have changed.
+ * It is only ever read.
+ */
+import { existsSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { setImmediate as breathe } from 'node:timers/promises'
+import { isSecretPath } from '../../../core/policy/secrets'
+import { readGit, readGitBytes } from '../../../node/git'
+import { type FileState, statFile } from '../file-state'
+import { stampOf } from './copies'
+
+const STATUS = [
+  'status',
+  '--porcelain',
+  '-z',
+  '-uall',
+  '--ignored=matching',
+  '--no-renames',
+  '--ignore-submodules=all',
+  '.',
+]
+const SUBMODULE = '160000'
+
+/** A file as it was when tracking began, if git called it clean then. */
+export interface Indexed {
+  object: string
+  size: number
+  mode: number
+}
+
+export interface Suspects {
+  files: string[]
+  /** Nested repositories, of whose files this one knows nothing. */
+  folders: string[]
+}
+
+export class Repository {
+  readonly indexed = new Map<string, Indexed>()
+  private indexStamp?: string
+  private submodules: string[] = []
+
+  private constructor(
+    private readonly root: string,
+    private readonly top: string,
+    private readonly indexPath: string,
+  ) {}
+
+  /** Gives nothing if git is missing, or tracks nothing in the folder. */
+  static async open(root: string): Promise<Repository | undefined> {
+    if (!hasGitAbove(root)) return undefined
+    try {
+      const [up = '', index = ''] = (await readGit(root, ['rev-parse', '--show-cdup', '--git-path', 'index'])).split(
+        '\n',
+      )
+      const repository = new Repository(root, resolve(root, up), resolve(root, index))
+      await repository.recordIndex()
+      return repository.indexed.size > 0 ? repository : undefined
+    } catch {
+      return undefined
+    }
+  }
+
+  /** Every file that may differ from `indexed`. Of ignored files only secrets count, as nothing can rebuild them. */
+  async suspects(): Promise<Suspects> {
+    const status = (await readGit(this.root, STATUS)).split('\0').filter(Boolean)
+    const names = status.filter((line) => line[0] !== '!' || isSecretPath(line.slice(3))).map((line) => line.slice(3))
+    const restaged = await this.changedInIndex()
+    const absolute = (name: string): string => resolve(this.top, name)
+    return {
+      files: [...names.filter((name) => !name.endsWith('/')).map(absolute), ...restaged],
+      folders: [...names.filter((name) => name.endsWith('/')).map(absolute), ...this.submodules],
+    }
+  }
+
+  /** Leaves out a file whose exact bytes git cannot give back, as with LFS. */
+  async load(files: Indexed[]): Promise<Map<Indexed, FileState>> {
+    const states = new Map<Indexed, FileState>()
+    if (files.length === 0) return states
+    const request = files.map(({ object }) => `${object}\n`).join('')
+    const output = await readGitBytes(this.root, ['cat-file', '--batch'], undefined, request).catch(() =>
+      Buffer.alloc(0),
+    )
+    let at = 0
+    for (const file of files) {
+      const start = output.indexOf('\n', at) + 1
+      const length = /^\w+ blob (\d+)\n$/.exec(output.toString('latin1', at, start))?.[1]
+      at = length ? start + Number(length) + 1 : start
+      if (!length) continue
+      const stored = output.subarray(start, at - 1)
+      // Git may have stored CRLF as LF. The size on disk says whether it did.
+      const bytes =
+        stored.length === file.size ? stored : Buffer.from(stored.toString('latin1').replaceAll('\n', '\r\n'), 'latin1')
+      if (bytes.length === file.size) states.set(file, { bytes, mode: file.mode })
+    }
+    return states
+  }
+
+  private async recordIndex(): Promise<void> {
+    for (const [index, { path, object }] of (await this.readIndex()).entries()) {
+      const stats = statFile(path)
+      if (stats) this.indexed.set(path, { object, size: stats.size, mode: stats.mode })
+      if (index % 2000 === 1999) await breathe()
+    }
+    // So that the first scan also reports the files that git has been told not to look at.
+    this.indexStamp = undefined
+  }
+
+  /** A commit or a checkout changes files and leaves the status clean. */
+  private async changedInIndex(): Promise<string[]> {
+    if (this.indexStamp === stampOf(statFile(this.indexPath))) return []
+    const entries = await this.readIndex()
+    const present = new Set(entries.map(({ path }) => path))
+    const changed = entries.filter(
+      ({ path, object, unwatched }) => unwatched || this.indexed.get(path)?.object !== object,
+    )
+    return [...changed.map(({ path }) => path), ...[...this.indexed.keys()].filter((path) => !present.has(path))]
+  }
+
+  private async readIndex(): Promise<{ path: string; object: string; unwatched: boolean }[]> {
+    this.indexStamp = stampOf(statFile(this.indexPath))
+    const lines = (await readGit(this.root, ['ls-files', '--stage', '-v', '-z'])).split('\0').filter(Boolean)
+    const entries = lines.map((line) => {
+      const [tag, mode, object = ''] = line.split(' ', 3)
+      return { path: join(this.root, line.slice(line.indexOf('\t') + 1)), mode, object, unwatched: tag !== 'H' }
+    })
+    this.submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path)
+    return entries.filter(({ mode }) => mode !== SUBMODULE)
+  }
+}
+
+export function hasGitAbove(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && hasGitAbove(dirname(folder)))
+}
