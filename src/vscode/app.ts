@@ -1,10 +1,15 @@
 import type * as vscode from 'vscode'
-import { type Actions, createActions } from './actions'
+import { type Actions, chatActions } from './actions'
+import { assistActions } from './assist'
 import { drawAttention } from './attention'
 import { Chats } from './chats'
 import { Configuration } from './configuration'
 import { showError } from './errors'
 import { announceConfigChanges } from './project-settings'
+import { ORIGINAL, reviewActions } from './review'
+import { markHunks } from './review/hunks'
+import { PendingChanges } from './review/pending'
+import { Snapshots } from './review/snapshots'
 import { Sidebar } from './sidebar'
 
 export interface App {
@@ -17,13 +22,20 @@ export interface App {
 export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const configuration = new Configuration(context.secrets)
   const chats = new Chats(context, configuration)
-  const sidebar = new Sidebar(context.extensionUri, configuration, chats, () => actions)
-  const actions: Actions = createActions(configuration, chats, sidebar)
+  const pending = new PendingChanges(chats)
+  const snapshots = new Snapshots()
+  const sidebar = new Sidebar(context.extensionUri, configuration, chats, pending, () => actions)
+  const actions: Actions = {
+    ...chatActions(configuration, chats, sidebar),
+    ...reviewActions(pending, { chats, snapshots, compose: (prompt) => sidebar.compose(prompt) }),
+    ...assistActions(),
+  }
   context.subscriptions.push(
-    configuration,
-    sidebar,
+    ...[configuration, pending, snapshots, sidebar],
     announceConfigChanges(configuration),
     drawAttention(chats, sidebar),
+    markHunks(pending),
+    pending.onDidChange(() => snapshots.refresh(ORIGINAL)),
   )
 
   await configuration.reload()

@@ -51,6 +51,10 @@ export class Chats {
     this.show(this.find(id) ?? this.start(this.store.open(id)))
   }
 
+  fork(id: string, messageId: string): void {
+    this.show(this.start(this.store.fork(id, messageId)))
+  }
+
   /** Reopens the chat that was showing when the window closed. */
   restore(): void {
     const id = this.context.workspaceState.get<string>(LAST_CHAT)

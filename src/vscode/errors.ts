@@ -4,6 +4,9 @@ import { messageOf } from '../core/text'
 /** Notifications turn Markdown links into buttons that can run commands, so outside text is kept from forming one. */
 export const asPlainText = (text: string): string => text.replaceAll('](', ']\u200b(')
 
+/** In a quick pick, text such as "$(pwd)" would be drawn as an icon. */
+export const withoutIcons = (text: string): string => text.replaceAll('$(', '\\$(')
+
 export function showError(error: unknown): void {
   void vscode.window.showErrorMessage(asPlainText(messageOf(error)))
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode'
 import type { Chats } from './chats'
-import { reportingErrors } from './errors'
+import { reportingErrors, withoutIcons } from './errors'
 
 type Item = vscode.QuickPickItem & { id: string; title: string }
 
@@ -12,8 +12,7 @@ export function showHistory(chats: Chats, reveal: () => void): void {
   const items = chats.store.list().map(({ id, title, updatedAt }): Item => {
     const state = chats.find(id)?.session.busy ? 'working' : id === chats.current?.session.id && 'open'
     const description = [ago(updatedAt), state].filter(Boolean).join(' · ')
-    // A title such as "$(pwd)" would otherwise be drawn as an icon.
-    return { id, title, label: title.replaceAll('$(', '\\$('), description, buttons: [RENAME, DELETE] }
+    return { id, title, label: withoutIcons(title), description, buttons: [RENAME, DELETE] }
   })
   const picker = Object.assign(vscode.window.createQuickPick<Item>(), {
     title: 'Chat History',

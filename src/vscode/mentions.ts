@@ -30,7 +30,7 @@ export async function findMentions(workspace: Workspace, query: string): Promise
   }
   const names = await listing.names
   const found = query
-    ? fuzzysort.go(query, names, { limit: LIMIT }).map(({ target }) => target)
+    ? fuzzysort.go(query, names, { limit: LIMIT, threshold: 0 }).map(({ target }) => target)
     : [...new Set([...openFiles(workspace), ...names.filter((name) => !/\/./.test(name)).sort()])].slice(0, LIMIT)
   return [...SPECIAL.filter(({ label }) => label.startsWith(query.toLowerCase())), ...found.map(toMention)]
 }

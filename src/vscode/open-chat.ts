@@ -1,10 +1,10 @@
-import type { Session } from '../core/session'
 import type { Workspace } from '../core/workspace'
 import type { Demo } from '../features/demo'
 import { type Chat, EMPTY_CHAT } from '../protocol/chat'
 import { forDisplay } from '../protocol/display'
 import type { SessionEvent } from '../protocol/events'
 import { reduce } from '../protocol/reduce'
+import type { TillerSession } from '../wiring'
 
 /** About two frames: smooth to read, and few enough messages for a remote window. */
 const BATCH_MS = 30
@@ -16,7 +16,7 @@ export class OpenChat {
   private timer?: NodeJS.Timeout
 
   constructor(
-    readonly session: Session,
+    readonly session: TillerSession,
     readonly workspace: Workspace,
     private readonly onBatch: (chat: OpenChat, events: SessionEvent[]) => void,
     readonly demo?: Demo,

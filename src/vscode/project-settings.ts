@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import * as vscode from 'vscode'
+import { approvalsPath } from '../node/approvals'
 import { approveProjectSettings, tillerHome, userConfigPath } from '../node/config'
 import { ConfigError } from '../node/settings-file'
 import type { Configuration } from './configuration'
@@ -20,6 +21,14 @@ export async function openConfig({ error }: Configuration): Promise<void> {
     writeFileSync(path, '// Settings for Tiller, in VS Code and in the terminal.\n{\n}\n')
   }
   await vscode.window.showTextDocument(vscode.Uri.file(path))
+}
+
+/** What "Always allow" has stored for this project, for the user to read or take back. */
+export async function openApprovals({ config, error }: Configuration): Promise<void> {
+  if (!config) throw error
+  const path = approvalsPath(config.home, config.root)
+  if (existsSync(path)) await vscode.window.showTextDocument(vscode.Uri.file(path))
+  else void vscode.window.showInformationMessage('You have not allowed anything for good in this project.')
 }
 
 /** Mentions each warning, and each set of project settings that awaits approval, once. */

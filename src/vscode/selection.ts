@@ -1,14 +1,15 @@
 import { basename } from 'node:path'
 import * as vscode from 'vscode'
 import { locate, shortPath } from '../core/paths'
+import { isSecretPath } from '../core/policy/secrets'
 import type { Workspace } from '../core/workspace'
 import type { Attachment } from '../protocol/entries'
 
+/** What happens to be selected in a secret file is never offered. */
 function selectingEditor(): vscode.TextEditor | undefined {
   const editor = vscode.window.activeTextEditor
-  return editor && !editor.selection.isEmpty && ['file', 'untitled'].includes(editor.document.uri.scheme)
-    ? editor
-    : undefined
+  if (!editor || editor.selection.isEmpty || isSecretPath(editor.document.fileName)) return undefined
+  return ['file', 'untitled'].includes(editor.document.uri.scheme) ? editor : undefined
 }
 
 /** As in ":3-9". A range that ends at the start of a line does not include that line. */

@@ -10,6 +10,7 @@ import { reportingErrors } from './errors'
 import { findMentions } from './mentions'
 import { openLocation, openUrl } from './navigation'
 import { showPage } from './page'
+import type { PendingChanges } from './review/pending'
 import { selectionAttachments, selectionLabel } from './selection'
 import { openFolders } from './workspace'
 
@@ -33,6 +34,7 @@ export class Sidebar implements vscode.Disposable {
     private readonly extensionUri: vscode.Uri,
     private readonly configuration: Configuration,
     private readonly chats: Chats,
+    private readonly pending: PendingChanges,
     private readonly actions: () => Actions,
   ) {
     const sendState = (): void => this.sendState()
@@ -41,6 +43,7 @@ export class Sidebar implements vscode.Disposable {
       vscode.window.onDidChangeActiveTextEditor(sendState),
       vscode.window.onDidChangeTextEditorSelection(sendState),
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.isReady && this.findServers()),
+      pending.onDidChange(() => this.sendChanges()),
       chats.onDidSwitch(() => this.sendAll()),
       chats.onEvents(({ chat, events }) => chat === chats.current && this.post({ type: 'events', events })),
     )
@@ -82,6 +85,14 @@ export class Sidebar implements vscode.Disposable {
         return this.chats.current?.session.send(message.command)
       case 'action':
         return this.actions()[message.action]()
+      case 'fileAction':
+        return this.actions()[message.action](message.path)
+      case 'messageAction':
+        return this.actions()[message.action](message.id)
+      case 'codeAction':
+        return this.actions()[message.action](message.code, message.language)
+      case 'setPermissionLevel':
+        return this.configuration.pick({ permissionLevel: message.level })
       case 'useLocalServer':
         return this.actions().useServer(message.server.baseUrl)
       case 'findMentions': {
@@ -127,16 +138,23 @@ export class Sidebar implements vscode.Disposable {
   private sendAll(): void {
     this.post({ type: 'chat', chat: this.chats.current?.chat ?? EMPTY_CHAT })
     this.sendState()
+    this.sendChanges()
+  }
+
+  private sendChanges(): void {
+    if (this.isReady) this.post({ type: 'changes', files: this.pending.summary() })
   }
 
   private sendState(): void {
     if (!this.isReady) return
     const demo = this.chats.current?.demo
+    const level = this.configuration.config?.settings.permissionLevel ?? 'standard'
     const state: SidebarState = {
       model: (demo ?? this.configuration).model?.name,
       demo: demo !== undefined,
       localServers: this.servers,
       commands: SLASH_COMMANDS.map(({ name, description }) => ({ name, description })),
+      permissionLevel: demo || vscode.workspace.isTrusted ? level : 'restricted',
       selection: selectionLabel(),
       blocked: demo ? undefined : this.blocked(),
     }

@@ -98,6 +98,7 @@ export class Workbench {
     const name = path.slice(path.lastIndexOf('/') + 1)
     await this.quickOpen(join(this.folder, path), name)
     await expect(this.page.locator('.tab.active', { hasText: name })).toBeVisible()
+    await expect(this.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`)).toBeVisible()
   }
 
   /** Chooses a row of the quick pick that is showing. */

@@ -16,6 +16,7 @@ export type Theme = (typeof THEMES)[number]
 const STATE: SidebarState = {
   model: 'gpt-5.5',
   demo: false,
+  permissionLevel: 'standard',
   localServers: [],
   commands: [
     { name: 'new', description: 'Start a new chat' },

@@ -10,6 +10,7 @@ import { act, command, post } from '../host'
 import { MODIFIER } from '../keys'
 import { MessageInput } from './message-input'
 import { ContextMeter } from './meter'
+import { PermissionControl } from './permission-level'
 import type { Draft } from './use-draft'
 import { useImageInput } from './use-image-input'
 import './composer.css'
@@ -88,6 +89,7 @@ export function Composer({ chat, state, draft, onSent }: Props): VNode {
         </div>
       </div>
       <div class="composer-footer">
+        <PermissionControl level={state.permissionLevel} />
         <span class="composer-hint ellipsis">{chat.running && canSend && `${MODIFIER}+Enter sends now`}</span>
         <ContextMeter meter={chat.meter} />
       </div>

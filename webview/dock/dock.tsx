@@ -6,8 +6,10 @@ import { useDraft } from '../composer/use-draft'
 import { Button, Buttons } from '../controls/button'
 import { Callout } from '../controls/callout'
 import { act } from '../host'
+import { Changes } from './changes'
 import { QuestionCard } from './question'
 import { Queue } from './queue'
+import { Redo } from './redo'
 import './dock.css'
 
 interface Props {
@@ -21,6 +23,7 @@ interface Props {
 export function Dock({ chat, state, canChat, onSent }: Props): VNode {
   const draft = useDraft()
   const [question] = chat.questions
+  const rewind = chat.rewinds.at(-1)
   const blocked = state?.blocked
 
   return (
@@ -36,6 +39,8 @@ export function Dock({ chat, state, canChat, onSent }: Props): VNode {
       {question && (
         <QuestionCard key={question.id} question={question} more={chat.questions.length - 1} onAnswered={draft.focus} />
       )}
+      {rewind && !chat.running && <Redo rewind={rewind} onRedone={draft.focus} />}
+      <Changes running={chat.running} onSettled={draft.focus} />
       {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
       {state && canChat && <Composer chat={chat} state={state} draft={draft} onSent={onSent} />}
     </div>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { Answer, Question } from '../../src/protocol/entries'
+import type { Answer, Grant, Question } from '../../src/protocol/entries'
 import { stepVerb } from '../../src/protocol/steps'
 import { Button, Buttons } from '../controls/button'
 import { fileTarget, Link } from '../controls/link'
@@ -17,6 +17,8 @@ interface Props {
   more: number
   onAnswered(): void
 }
+
+const RULE_NAMES: Record<Grant['kind'], string> = { bash: 'Rule: run', edit: 'Rule: edit', read: 'Rule: read' }
 
 type FormProps<Kind> = { question: Extract<Question, { kind: Kind }>; reply(answer: Answer): void }
 
@@ -46,7 +48,12 @@ export function QuestionCard({ question, more, onAnswered }: Props): VNode {
   )
 }
 
-function Permission({ question: { label, reason, view }, reply }: FormProps<'permission'>): VNode {
+function Permission({
+  question: { label, reason, view, grants: proposed = [] },
+  reply,
+}: FormProps<'permission'>): VNode {
+  const [grants, setGrants] = useState(proposed)
+  const rules = grants.map((grant) => ({ ...grant, pattern: grant.pattern.trim() })).filter(({ pattern }) => pattern)
   const [why, setWhy] = useState('')
   const deny = (): void => reply({ kind: 'deny', reason: why.trim() || undefined })
   // A command is shown in full just below.
@@ -62,9 +69,26 @@ function Permission({ question: { label, reason, view }, reply }: FormProps<'per
         <p class="quiet">{reason}</p>
       </div>
       {view && <StepView view={view} />}
+      {grants.map((grant, index) => (
+        <label key={index} class="question-rule">
+          <span class="quiet">{RULE_NAMES[grant.kind]}</span>
+          <input
+            class="question-field"
+            spellcheck={false}
+            title="What Always allow allows in this project. * matches anything."
+            value={grant.pattern}
+            onInput={({ currentTarget }) => setGrants(grants.with(index, { ...grant, pattern: currentTarget.value }))}
+          />
+        </label>
+      ))}
       <div class="question-actions">
         <Buttons>
           <Button onClick={() => reply({ kind: 'allow' })}>Allow once</Button>
+          {rules.length > 0 && (
+            <Button secondary onClick={() => reply({ kind: 'allow', grants: rules })}>
+              Always allow
+            </Button>
+          )}
           <Button secondary onClick={deny}>
             Deny
           </Button>

@@ -10,10 +10,20 @@ const COPIED_MS = 1500
 
 export function CodeBlock({ code, language }: { code: string; language: string }): VNode {
   const { html, rest } = useHighlight(code, language)
+  const run = (action: 'applyCode' | 'insertCode') => (): void => post({ type: 'codeAction', action, code, language })
   return (
     <Panel>
       <div class="code-toolbar">
         <span class="ellipsis">{language}</span>
+        <button
+          type="button"
+          class="text-button"
+          title="Propose this as an edit to its file"
+          onClick={run('applyCode')}
+        >
+          Apply
+        </button>
+        <IconButton icon="insert" label="Insert" title="Insert at the cursor" onClick={run('insertCode')} />
         <CopyButton text={code} />
       </div>
       <Scroller label="Code" class="code">

@@ -47,7 +47,7 @@ function RowView({ row, offer }: { row: Row; offer?: Offer }): VNode {
 function RowContents({ row, offer }: { row: Row; offer?: Offer }): VNode {
   switch (row.type) {
     case 'user':
-      return <UserMessage text={row.text} attachments={row.attachments} />
+      return <UserMessage id={row.id} text={row.text} attachments={row.attachments} />
     case 'text':
       return <Markdown text={row.text} streaming={row.streaming} />
     case 'reasoning':

@@ -1,6 +1,7 @@
 /** Files that have unsaved changes. */
 import * as vscode from 'vscode'
 import { diffHunks, splitLines } from '../../core/diff'
+import type { Editor } from '../../core/workspace'
 import { realPath } from '../../node/real-path'
 
 /** Settings that make a save change the text. */
@@ -28,6 +29,22 @@ export async function editBuffer(
   // VS Code refuses the edit if the user has typed since this version of the document.
   if (!(await vscode.workspace.applyEdit(minimalEdit(document, after)))) return 'conflict'
   return (await saveAsItIs(document)) ? 'saved' : 'unsaved'
+}
+
+export const watchUser: Editor['watchUser'] = (onChange) => {
+  const { workspace } = vscode
+  const changing = (uris: readonly vscode.Uri[]): void => {
+    for (const uri of uris) onChange(uri.fsPath, 'changing')
+  }
+  const listeners = vscode.Disposable.from(
+    workspace.onWillSaveTextDocument(({ document }) => changing([document.uri])),
+    workspace.onDidSaveTextDocument(({ uri }) => onChange(uri.fsPath, 'saved')),
+    workspace.onWillSaveNotebookDocument(({ notebook }) => changing([notebook.uri])),
+    workspace.onWillCreateFiles(({ files }) => changing(files)),
+    workspace.onWillDeleteFiles(({ files }) => changing(files)),
+    workspace.onWillRenameFiles(({ files }) => changing(files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]))),
+  )
+  return () => listeners.dispose()
 }
 
 /** Touches only the lines that differ, so that the cursor and the folds stay where they are. */

@@ -4,7 +4,7 @@ import * as vscode from 'vscode'
 import type { Shell, Workspace } from '../../core/workspace'
 import { diskWorkspace } from '../../node/disk-workspace'
 import { ripgrep } from '../../node/ripgrep'
-import { editBuffer, unsaved } from './buffers'
+import { editBuffer, unsaved, watchUser } from './buffers'
 import { check, diagnostics, isChecked } from './diagnostics'
 import { lookUp, symbols } from './symbols'
 
@@ -20,7 +20,7 @@ export function editorWorkspace(roots: Workspace['roots'], shell: Shell): Worksp
   return {
     ...disk,
     ...ripgrep(ripgrepProgram, disk.realPath, unsaved),
-    editor: { unsaved, editBuffer, diagnostics, isChecked, check, lookUp, symbols },
+    editor: { unsaved, editBuffer, watchUser, diagnostics, isChecked, check, lookUp, symbols },
 
     readBytes: async (path) => vscode.workspace.fs.readFile(vscode.Uri.file(path)),
 
