@@ -4,8 +4,7 @@ import * as z from 'zod/mini'
 import { formatSize, messageOf } from '../core/text'
 import { type CallContext, defineTool, type Result, type Tool } from '../core/tool'
 import type { ShellProcess } from '../core/workspace'
-import { Capture } from './capture'
-import { presentOutput } from './output'
+import { CommandOutput } from './output'
 
 const MAX_OUTPUT_BYTES = 2_000_000_000
 const LIVE_CHARACTERS = 4000
@@ -16,7 +15,7 @@ export class Job {
   /** Why Tiller ended it, if it did. */
   endedBy?: string
   code?: number
-  private unread: Capture
+  private unread: CommandOutput
   private size = 0
   private live = ''
   private watcher?: CallContext
@@ -27,7 +26,7 @@ export class Job {
     cwd: string,
     context: CallContext,
   ) {
-    this.unread = new Capture(context.log)
+    this.unread = new CommandOutput(command, context.log)
     this.process = context.workspace.shell.start(command, cwd, (text) => this.receive(context.redact(text)))
     this.process.exited.then(
       ({ code }) => Object.assign(this, { code }),
@@ -56,8 +55,8 @@ export class Job {
 
   /** The output since the last time, followed by the remarks. */
   report({ budget, log }: CallContext, remarks: (string | false | undefined)[]): Result {
-    const { text, view } = presentOutput(this.command, this.unread, budget)
-    this.unread = new Capture(log)
+    const { text, view } = this.unread.present(budget)
+    this.unread = new CommandOutput(this.command, log)
     const notes = remarks.filter(Boolean).join(' ')
     return { text: [text, notes && `[${notes}]`].filter(Boolean).join('\n') || '[No output.]', view }
   }

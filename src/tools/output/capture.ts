@@ -1,18 +1,18 @@
-import type { Log, OutputFile } from '../core/log'
+import type { Log, OutputFile } from '../../core/log'
 
 /** How much of each end stays in memory. */
 const KEPT = 256 * 1024
 
 /** Collects a command's output in bounded memory, with the whole of it in a file once that is needed. */
 export class Capture {
-  size = 0
+  private size = 0
   private start = ''
   private rest: string[] = []
   private restLength = 0
   private dropped = false
   private file?: OutputFile
 
-  constructor(private readonly log: Log) {}
+  constructor(private readonly log: Pick<Log, 'createOutput'>) {}
 
   add(text: string): void {
     this.size += Buffer.byteLength(text)
@@ -31,7 +31,7 @@ export class Capture {
   }
 
   /** Everything, unless there was too much to keep in memory. */
-  whole(): string | undefined {
+  private whole(): string | undefined {
     return this.dropped ? undefined : this.start + this.rest.join('')
   }
 

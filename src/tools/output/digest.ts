@@ -1,0 +1,59 @@
+import { Excerpt, MODEL_BYTES } from './excerpt'
+import { Folder, type Row } from './fold'
+import type { Purpose } from './purpose'
+import { Reader } from './reader'
+
+/** Output up to this size is left alone. */
+const SHORT_BYTES = 1500
+/** Folding must save this many characters to pay for naming the file, and for the chance that the model reads it. */
+const LEAST_SAVING = 400
+
+/** Boils plain text down as it streams past. Whether it was a report may be clear only at its end. */
+export class Digest {
+  private readonly reader: Reader
+  private readonly unfolded = new Excerpt()
+  private readonly folded = new Excerpt()
+  private readonly folder = new Folder((row) => this.folded.add(row))
+  private partial = ''
+
+  constructor(private readonly purpose: Exclude<Purpose, 'data'>) {
+    this.reader = new Reader(purpose === 'build')
+  }
+
+  add(text: string): void {
+    let at = 0
+    for (let end = text.indexOf('\n'); end >= 0; at = end + 1, end = text.indexOf('\n', at)) {
+      this.extend(text.slice(at, end))
+      this.endLine()
+    }
+    this.extend(text.slice(at))
+  }
+
+  /** Gives nothing if it has no better idea than the text as it stands, or both its ends. */
+  finish(size: number, bytes: number, save: () => string): string | undefined {
+    if (this.partial) this.endLine()
+    this.folder.flush()
+    const { purpose, folded, unfolded } = this
+    const isReport = purpose === 'unknown' ? this.reader.isReport : purpose !== 'mixed'
+    const folds = isReport && size > SHORT_BYTES && unfolded.length - folded.length >= LEAST_SAVING
+    if (!folds && (size <= bytes || !unfolded.hasProblems)) return undefined
+    const pointer = `[The whole output is in ${save()}]`
+    const rows = (folds ? folded : unfolded).within(bytes - Buffer.byteLength(pointer) - 1)
+    return `${rows.map(show).join('\n').trimEnd()}\n${pointer}`
+  }
+
+  /** Of a line that is too long ever to be shown whole, only the ends are needed. */
+  private extend(text: string): void {
+    const line = this.partial + text
+    this.partial = line.length > 2 * MODEL_BYTES ? line.slice(0, MODEL_BYTES) + line.slice(-MODEL_BYTES) : line
+  }
+
+  private endLine(): void {
+    const line = this.reader.read(this.partial)
+    this.partial = ''
+    this.unfolded.add(line)
+    this.folder.add(line)
+  }
+}
+
+const show = ({ text, last }: Row): string => (last ? `[${text}]` : text)

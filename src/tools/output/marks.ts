@@ -1,0 +1,94 @@
+/** What a line of a test, build, lint or install report says about itself, whatever printed it. */
+
+export type Mark =
+  | 'blank'
+  | 'pass'
+  /** Names the work that is starting. */
+  | 'progress'
+  | 'totals'
+  | 'failure'
+  /** A warning, or a passing mention of trouble. */
+  | 'warning'
+  /** Points at a line of the project's own source. */
+  | 'location'
+  /** A stack frame in a dependency or the runtime. */
+  | 'library'
+  | 'plain'
+
+/** No pattern sees more of a line than this, and none nests repeats, so the time a line takes is bounded. */
+const SAMPLE = 400
+
+const anyOf = (patterns: RegExp[], flags = ''): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join('|'), flags)
+
+const FAILURE_MARK = anyOf([
+  /^(?:[✖✗✘×✕❌●]|not ok\b|E {2}|Traceback\b|\d{1,5}\) )/,
+  /^[-[ ]{0,6}(?:FAIL(?:ED|URES?)?|ERROR|FATAL)\b/,
+  /^(?:[Ee]rror|[Ff]atal|panic)[:[]/,
+])
+const FAILURE_WORD = anyOf([
+  /(?:Error|Exception)(?::| \[|$)/,
+  /\b(?:error(?::|\[| [A-Z]{1,4}\d)|FAIL(?:ED)?\b|ERROR\b|panicked\b|[Aa]ssertion\b|Segmentation fault|undefined reference)/,
+  /\*\*\* ?[[A-Z]/,
+])
+/** As whole words, so not in `http-errors` or `error.c`. */
+const TROUBLE =
+  /(?<![\w/.-])(?:err(?:ors?)?|warn(?:ings?)?|fail(?:s|ed|ures?)?|deprecated|cannot|could not|unable|not found|no such|missing|denied|refused|invalid|undefined|timed out|killed|aborted|retrying)(?![\w/-]|\.\w)|warning:/i
+
+const PASS = anyOf([
+  /^(?:[✓✔√✅]|ok(?: \d| {0,3}\t|$)|(?:--- )?PASS(?:ED)?:? |\[ {0,8}(?:OK|PASS(?:ED)?) {0,8}\] )/,
+  /\.\. {0,4}(?:ok|OK|[Pp]assed|PASS(?:ED)?)(?: {1,8}\(?[\d.]{1,9} ?(?:ms|s|sec)\)?)?$/,
+  /^\S{1,300} PASSED$| PASSED {1,200}\[ {0,2}\d{1,3}%\]$/,
+  /^(?:\S{1,200} )?\.{1,200} {1,200}\[ {0,2}\d{1,3}%\]$|^\.{20,200}(?: \d{1,9}\/\d{1,9})?$/,
+])
+const NOT_RUN = /# (?:SKIP|TODO)\b/i
+
+const TOTALS = anyOf(
+  [
+    /\b\d{1,9} (?:tests? |specs? |checks? )?(?:passed|passing|failed|failing|failures?)\b/,
+    /^(?:[#ℹ] )?(?:tests?|pass(?:ed)?|fail(?:ed)?|tests run):? {1,8}\d{1,9}(?:$|,)/,
+    /^(?:ran|found) \d{1,9} (?:tests?|errors?)\b|^1\.\.\d{1,9}$/,
+  ],
+  'i',
+)
+const TICKED_TOTALS = /^\S{1,12} (?:all )?\d{1,9} (?:tests?|specs?|checks?|passed|passing)\b/i
+
+/** Followed by a test's name, in which any word can occur. */
+const TEST_START = /^(?:# Subtest:|=== (?:RUN|PAUSE|CONT)\b|\[ RUN {1,8}\])/
+const PROGRESS = anyOf([
+  /^(?:\[[\w %/]{1,12}\] )?(?:Compiling|Building|Linking|Download(?:ing|ed)|Fetching|Collecting|Installing|Unpacking) /,
+  /^(?:Resolving|Extracting|Using cached|Requirement already satisfied:|Setting up|Preparing to unpack) /,
+])
+
+const LIBRARY_PATH = /node_modules[\\/]|\bnode:|(?:site|dist)-packages[\\/]|[\\/]lib[\\/]python\d|\/rustc\/|\.cargo\//
+const FRAME = /^(?:at |❯ |File ")|:\d{1,7}:\d{1,7}\)$/
+const RUNTIME_FRAME = /^(?:\d{1,3}: (?:core|std|alloc)::|at (?:java|jdk|sun|org\.junit)\.)/
+const LOCATION = /\.[A-Za-z]\w{0,5}(?::\d|\(\d{1,7}[,)]|"?,? line \d)|^\d{1,7}:\d{1,4} /
+
+/** `line` has no white space at either end. The order matters: a pass is a pass whatever its name says. */
+export function markOf(line: string): Mark {
+  if (!line) return 'blank'
+  const text = line.length > SAMPLE ? line.slice(0, SAMPLE - 100) + line.slice(-100) : line
+  if (FAILURE_MARK.test(text)) return 'failure'
+  if (PASS.test(text)) return TICKED_TOTALS.test(text) ? 'totals' : NOT_RUN.test(text) ? 'plain' : 'pass'
+  if (TEST_START.test(text)) return 'progress'
+  if (TOTALS.test(text)) return 'totals'
+  if (FAILURE_WORD.test(text)) return 'failure'
+  if (RUNTIME_FRAME.test(text) || (FRAME.test(text) && LIBRARY_PATH.test(text))) return 'library'
+  if (TROUBLE.test(text)) return 'warning'
+  if (LOCATION.test(text)) return 'location'
+  return PROGRESS.test(text) ? 'progress' : 'plain'
+}
+
+/** Whether a failure's text may go on to quote output, in which a tick is not a test's result. */
+export const startsQuote = (line: string): boolean =>
+  /^(?:[+-] |expected|received|actual|got\b|want\b)/i.test(line) || line.endsWith(':')
+
+/** For a line that names a file or an address, as a build's steps do: its first two words, apart from such names. */
+export function shapeOf(line: string): string | undefined {
+  const text = line.slice(0, SAMPLE)
+  const name = /\w\.[a-z]|\w\/\w/
+  if (!/^[A-Za-z][\w+-]{0,20} /.test(text) || !name.test(text)) return undefined
+  const [first, second = ''] = text.split(/ +/, 2)
+  return name.test(second) ? first : `${first} ${second}`
+}
