@@ -57,12 +57,7 @@ describe.each([
     expect(JSON.parse(first.calls[0].arguments).file_path).toBe('notes.txt')
     expect(streamed('call')).toBe(first.calls[0].arguments)
 
-    const messages = [
-      question,
-      saved(first),
-      result(first.calls[0].id, 'The code word is walrus.'),
-      user('What is the code word?'),
-    ]
+    const messages = [question, saved(first), result(first.calls[0].id, 'The code word is walrus.')]
     const second = await ask(messages, request)
     expect(second.text).toContain('walrus')
     expect(seen('retry')).toEqual([])
@@ -115,15 +110,26 @@ describe.each([
 test('a whole turn of the command line reads a file and answers from it', { timeout: SETUP_MS }, async ({ signal }) => {
   const { baseUrl, model, stop } = await startLlamaCpp()
   onTestFinished(stop)
-  const folder = await mkdtemp(join(tmpdir(), 'tiller-live-'))
-  onTestFinished(() => rm(folder, { recursive: true }))
-  const cwd = join(folder, 'project')
-  await mkdir(cwd)
+  const home = await mkdtemp(join(tmpdir(), 'tiller-home-'))
+  onTestFinished(() => rm(home, { recursive: true }))
+  // The folder's name is in the prompt, where a random one would change what the model says.
+  const cwd = join(tmpdir(), 'tiller-live')
+  await mkdir(cwd, { recursive: true })
+  onTestFinished(() => rm(cwd, { recursive: true }))
   await writeFile(join(cwd, 'notes.txt'), 'The code word is walrus.\n')
 
   // Without --yes, since nobody can say what commands a small model would come up with.
-  const args = [CLI, '-p', 'Read the file notes.txt.', '--json', '--base-url', baseUrl, '-m', model]
-  const env = { PATH: process.env.PATH, TILLER_HOME: join(folder, 'home'), TILLER_TEMPERATURE: '0' }
+  const args = [
+    CLI,
+    '-p',
+    'Read the file whose file_path is "notes.txt".',
+    '--json',
+    '--base-url',
+    baseUrl,
+    '-m',
+    model,
+  ]
+  const env = { PATH: process.env.PATH, TILLER_HOME: home, TILLER_TEMPERATURE: '0' }
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd, env, signal })
   const events = stdout
     .trim()

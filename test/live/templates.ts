@@ -5,11 +5,14 @@
 const HOW_TO_CALL = `To call a tool, write only this, with no other text:
 <tool_call>[{"name": "func_name", "arguments": {"argument1": "value1"}}]</tool_call>`
 
+/** It is not trained on results, and without this it goes on making calls for ever. */
+const AFTER_RESULT = 'What does the result say? Answer in one plain sentence, without calling a tool.'
+
 /** For llama.cpp. */
 export const JINJA_TEMPLATE = `
 {%- for message in messages -%}
   {%- if message.role == 'tool' -%}
-    {{- '<|im_start|>user\n<tool_response>' + message.content + '</tool_response>' -}}
+    {{- '<|im_start|>user\nResult:\n' + message.content + '\n\n${AFTER_RESULT}' -}}
   {%- else -%}
     {{- '<|im_start|>' + message.role + '\n' + (message.content or '') -}}
   {%- endif -%}
@@ -32,7 +35,10 @@ export const JINJA_TEMPLATE = `
 export const GO_TEMPLATE = `
 {{- range $index, $message := .Messages }}
 {{- if eq .Role "tool" }}<|im_start|>user
-<tool_response>{{ .Content }}</tool_response>
+Result:
+{{ .Content }}
+
+${AFTER_RESULT}
 {{- else }}<|im_start|>{{ .Role }}
 {{ .Content }}
 {{- end }}
