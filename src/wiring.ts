@@ -7,6 +7,7 @@ import { redactKeys } from './core/redact'
 import { Session } from './core/session'
 import { createToolbox } from './core/toolbox'
 import type { Shell, Workspace } from './core/workspace'
+import { contextFeature } from './features/context'
 import { diagnosticsFeature } from './features/diagnostics'
 import { mentionsFeature } from './features/mentions'
 import { rulesFeature } from './features/rules'
@@ -38,6 +39,9 @@ export interface SessionOptions {
 
 export type TillerSession = Session & { undo: Undo }
 
+/** The slash commands that the engine itself answers, for a front end to offer. */
+export const ENGINE_COMMANDS = contextFeature.commands ?? []
+
 export function openSession({
   workspace,
   log,
@@ -63,6 +67,7 @@ export function openSession({
   const undo = new Undo(workspace, log, () => session)
   const features: Feature[] = [
     undo.feature,
+    contextFeature,
     mentionsFeature,
     rulesFeature(workspace, policy),
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),

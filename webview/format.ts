@@ -5,10 +5,6 @@ export const count = (amount: number, one: string, many = `${one}s`): string =>
 
 export const compactNumber = (amount: number): string => compact.format(amount)
 
-export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`
-
-export const dollars = (amount: number): string => (amount > 0 && amount < 0.01 ? '<$0.01' : `$${amount.toFixed(2)}`)
-
 export function duration(seconds: number): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`
 }

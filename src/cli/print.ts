@@ -45,6 +45,12 @@ export function textPrinter(): (event: SessionEvent) => void {
       case 'status':
         if (event.until) aside(event.text)
         break
+      case 'report':
+        printOut(`${event.text}\n`)
+        break
+      case 'compaction':
+        if (event.kind === 'summary') aside(`Summarized earlier messages: about ${event.before} tokens became ${event.after}.`)
+        break
       case 'notice':
         aside(event.text)
         break

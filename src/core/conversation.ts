@@ -1,20 +1,66 @@
-import type { AssistantEntry, Attachment, Entry, Memo, PrefixEntry, Prompt, ResultEntry } from '../protocol/entries'
-import type { Message } from './model'
+import type {
+  AssistantEntry,
+  Attachment,
+  CompactionEntry,
+  Entry,
+  Memo,
+  PrefixEntry,
+  ResultEntry,
+  UserEntry,
+} from '../protocol/entries'
+import type { Outcome, StepLabel } from '../protocol/steps'
+import type { Message, ModelRequest } from './model'
+import { fixedTokens, messageTokens } from './tokens'
 import { parseArguments } from './toolbox'
 
 export const INTERRUPTED = 'Interrupted before a result was recorded. It may have run in part.'
 
+/** A provider's count can raise the estimate by this much at most, so that an absurd one cannot cause a loop. */
+const MAX_DENSITY = 2
+
+export interface ResultItem {
+  kind: 'result'
+  message: Message
+  /** By which it can be recalled. */
+  number: number
+  /** How many replies there had been, its own included. */
+  step: number
+  callId: string
+  label: StepLabel
+  outcome?: Outcome
+  memo?: Memo
+  snipped?: boolean
+}
+
+/** A message, and what compression needs to know about it. */
+export type Item =
+  | ResultItem
+  | { kind: 'prompt'; message: Message; number: number; memos: Memo[] }
+  | { kind: 'note'; message: Message; key?: string }
+  | { kind: 'reply' | 'checkpoint'; message: Message }
+
 /** What the model is sent, and what tools remember, folded from entries. */
 export class Conversation {
   prefix?: PrefixEntry
-  readonly messages: Message[] = []
+  items: Item[] = []
+  /** The estimated size of the items. */
+  tokens = 0
+  /** How many tokens the provider counts for each that is estimated, if it counts more. */
+  density = 1
+  steps = 0
+  /** Everything that the user has said, including what is no longer in `items`. */
+  readonly prompts: { number: number; text: string }[] = []
+  /** The id of each message of the user's and of each call. Its number is its place here, from 1. */
+  readonly numbered: string[] = []
   /** The hash of each file as the model last knew it. */
   readonly seen = new Map<string, string>()
-  /** The keys of the notes that have been given. */
+  readonly edited = new Set<string>()
+  /** The keys of the notes that have ever been given. */
   readonly noted = new Set<string>()
   readonly callIds = new Set<string>()
-  /** The place in `messages` that is held for each call's result. */
-  readonly unanswered = new Map<string, number>()
+  readonly unanswered = new Map<string, ResultItem>()
+  /** The part of the latest checkpoint that tells of the work. */
+  summary = ''
   cwd?: string
   /** A turn began and has not ended. */
   open = false
@@ -25,18 +71,25 @@ export class Conversation {
     return conversation
   }
 
+  get request(): Omit<ModelRequest, 'cacheKey'> {
+    const { system = '', tools = [] } = this.prefix ?? {}
+    return { system, tools, messages: this.items.map(({ message }) => message) }
+  }
+
+  /** Whether the model still has the note before it. Summarizing takes notes away, and features give them again. */
+  hasNote(key: string): boolean {
+    return this.noted.has(key) && this.items.some((item) => item.kind === 'note' && item.key === key)
+  }
+
   apply(entry: Entry): void {
     switch (entry.type) {
       case 'prefix':
         this.prefix = entry
         break
       case 'user':
-        this.open = true
-        this.messages.push(userMessage(entry))
-        for (const { memo } of entry.attachments ?? []) this.remember(memo)
+        this.addPrompt(entry)
         break
       case 'assistant':
-        this.open = true
         this.addReply(entry)
         break
       case 'result':
@@ -44,7 +97,10 @@ export class Conversation {
         break
       case 'note':
         if (entry.key) this.noted.add(entry.key)
-        this.messages.push({ role: 'user', text: `<note>\n${entry.text}\n</note>` })
+        this.add({ kind: 'note', key: entry.key, message: { role: 'user', text: `<note>\n${entry.text}\n</note>` } })
+        break
+      case 'compaction':
+        this.compact(entry)
         break
       case 'turn_end':
         this.open = false
@@ -52,40 +108,106 @@ export class Conversation {
     }
   }
 
+  private addPrompt({ id, text, attachments = [] }: UserEntry): void {
+    const images = attachments.flatMap(({ image }) => image ?? [])
+    const message: Message = {
+      role: 'user',
+      text: promptText(text, attachments),
+      images: images.length > 0 ? images : undefined,
+    }
+    const [number, memos] = [this.numbered.push(id), attachments.flatMap(({ memo }) => memo ?? [])]
+    this.open = true
+    this.prompts.push({ number, text: [text, ...attachments.map(({ label }) => `[attached: ${label}]`)].join(' ') })
+    this.add({ kind: 'prompt', message, number, memos })
+    for (const memo of memos) this.remember(memo)
+  }
+
   /** Each call gets its result's place at once, so the two cannot be parted whatever happens next. */
-  private addReply({ text, calls, replay }: AssistantEntry): void {
+  private addReply({ text, calls, replay, usage }: AssistantEntry): void {
+    this.open = true
+    this.steps++
+    if (usage && !usage.estimated && this.prefix) {
+      this.density = Math.min(MAX_DENSITY, Math.max(1, usage.input / (fixedTokens(this.prefix) + this.tokens)))
+    }
     if (!text.trim() && calls.length === 0) return
     const valid = calls.map(({ id, name, arguments: json }) => ({
       id,
       name,
       arguments: json.trim() && parseArguments(json) ? json : '{}',
     }))
-    this.messages.push({ role: 'assistant', text, calls: valid, replay })
-    for (const { id } of calls) {
-      this.callIds.add(id)
-      this.unanswered.set(id, this.messages.length)
-      this.messages.push({ role: 'tool', callId: id, text: INTERRUPTED })
+    this.add({ kind: 'reply', message: { role: 'assistant', text, calls: valid, replay } })
+    for (const { id: callId, label } of calls) {
+      const message: Message = { role: 'tool', callId, text: INTERRUPTED }
+      const item: ResultItem = {
+        kind: 'result',
+        message,
+        number: this.numbered.push(callId),
+        step: this.steps,
+        callId,
+        label,
+      }
+      this.callIds.add(callId)
+      this.unanswered.set(callId, item)
+      this.add(item)
     }
   }
 
-  private addResult({ callId, text, images, memo }: ResultEntry): void {
-    const index = this.unanswered.get(callId)
-    if (index === undefined) return
+  private addResult({ callId, text, images, memo, outcome, view }: ResultEntry): void {
+    const item = this.unanswered.get(callId)
+    if (!item) return
     this.unanswered.delete(callId)
-    this.messages[index] = { role: 'tool', callId, text, images }
-    this.remember(memo)
+    this.replace(Object.assign(item, { outcome, memo }), { role: 'tool', callId, text, images })
+    if (view?.type === 'diff') this.edited.add(view.location.label)
+    if (memo) this.remember(memo)
   }
 
-  private remember(memo: Memo | undefined): void {
-    if (memo?.seen) this.seen.set(memo.seen.path, memo.seen.hash)
-    this.cwd = memo?.cwd ?? this.cwd
+  private compact(entry: CompactionEntry): void {
+    if (entry.kind === 'snip') {
+      const numbers = new Set(entry.results)
+      for (const item of this.items) {
+        if (item.kind === 'result' && numbers.has(item.number))
+          this.replace(Object.assign(item, { snipped: true }), stub(item))
+      }
+      return
+    }
+    const tail = this.items.slice(entry.dropped)
+    while (tail[0]?.kind === 'result') tail.shift()
+    this.items = [{ kind: 'checkpoint', message: { role: 'user', text: entry.checkpoint } }, ...tail]
+    this.tokens = sizeOf(this.items)
+    this.summary = entry.summary
+  }
+
+  private add(item: Item): void {
+    this.items.push(item)
+    this.tokens += messageTokens(item.message)
+  }
+
+  private replace(item: Item, message: Message): void {
+    this.tokens += messageTokens(message) - messageTokens(item.message)
+    item.message = message
+  }
+
+  private remember({ seen, cwd }: Memo): void {
+    if (seen) this.seen.set(seen.path, seen.hash)
+    this.cwd = cwd ?? this.cwd
   }
 }
 
-function userMessage({ text, attachments = [] }: Prompt): Message {
-  const images = attachments.flatMap(({ image }) => image ?? [])
-  const parts = [text, ...attachments.filter((attachment) => attachment.text !== undefined).map(quote)]
-  return { role: 'user', text: parts.join('\n\n'), images: images.length > 0 ? images : undefined }
+export const sizeOf = (items: readonly Item[]): number =>
+  items.reduce((sum, { message }) => sum + messageTokens(message), 0)
+
+/** A file is better read afresh than recalled as it was. */
+export function stub({ callId, number, memo }: ResultItem): Message {
+  return {
+    role: 'tool',
+    callId,
+    text: memo?.seen?.lines ? '[Snipped. Read again if needed]' : `[Snipped. To see it, recall ${number}]`,
+  }
 }
 
-const quote = ({ label, text }: Attachment): string => `<attached name=${JSON.stringify(label)}>\n${text}\n</attached>`
+export function promptText(text: string, attachments: Attachment[]): string {
+  const quoted = attachments.flatMap(({ label, text: content }) =>
+    content === undefined ? [] : `<attached name=${JSON.stringify(label)}>\n${content}\n</attached>`,
+  )
+  return [text, ...quoted].join('\n\n')
+}

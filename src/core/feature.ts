@@ -5,9 +5,17 @@ import type { Effects, Result, Tool } from './tool'
 
 export type Note = Omit<NoteEntry, 'type'>
 
+/** Runs in place of a turn when a message starts with `/name`. */
+export interface SlashCommand {
+  name: string
+  description: string
+  run(argument: string, turn: Turn): Promise<void>
+}
+
 /** Plugs into a session. Every part is optional, and each session has features of its own. */
 export interface Feature {
   tools?: Tool[]
+  commands?: SlashCommand[]
   /** Sees every entry, the stored ones first, and folds its state from them. */
   apply?(entry: Entry): void
   /** A section of the system prompt. Read once, when the prompt is frozen. */

@@ -1,27 +1,28 @@
 /** The agent loop: ask the model, run its calls, and go round again until it gives a plain answer. */
+import type { AssistantEntry } from '../protocol/entries'
 import { isMalformed, runCalls } from './calls'
+import { collapse, compress, refuseIfTooLarge } from './context'
+import { measureSpace } from './context/space'
 import type { Note } from './feature'
+import { ModelError } from './model'
 import { freezePrefix } from './prefix'
 import { requestReply } from './reply'
 import type { Turn } from './thread'
 import { resultBudget } from './tokens'
 
 const MAX_MALFORMED_IN_A_ROW = 3
+const MAX_COLLAPSES = 2
 
 /** Resolves with the answer. There is no cap on steps: long, healthy work runs until it is done or stopped. */
 export async function runLoop(turn: Turn): Promise<string> {
-  const { system, tools } = await freezePrefix(turn)
   let malformed = 0
   while (true) {
     await turn.takeSteering(turn)
     await addNotes(turn, 'beforeStep')
-    turn.signal.throwIfAborted()
-
-    const { messages } = turn.conversation
-    const reply = await requestReply(turn, { system, tools, messages, cacheKey: turn.log.id })
+    const reply = await nextReply(turn)
 
     if (reply.calls.length > 0) {
-      await runCalls(turn, reply, resultBudget(reply.contextWindow))
+      await runCalls(turn, reply, resultBudget((await measureSpace(turn)).room, reply.calls.length))
       turn.signal.throwIfAborted()
       malformed = reply.calls.every((call) => isMalformed(call, reply)) ? malformed + 1 : 0
       if (malformed < MAX_MALFORMED_IN_A_ROW) continue
@@ -35,6 +36,30 @@ export async function runLoop(turn: Turn): Promise<string> {
     else if (!reply.text.trim()) warn(turn, 'The model finished without an answer.')
     const goesOn = (await addNotes(turn, 'beforeFinish')) || (await turn.takeSteering(turn))
     if (!goesOn) return reply.text
+  }
+}
+
+/** Makes room for the request. If the provider still finds it too long, makes more, for as long as there is any to make. */
+async function nextReply(turn: Turn): Promise<AssistantEntry> {
+  let summarized = await compress(turn)
+  for (let attempt = 1; ; attempt++) {
+    if (summarized) {
+      // What the summary took away is given again, and the cache is cold, so this is the moment to reread the rules.
+      await freezePrefix(turn, { anew: true })
+      await addNotes(turn, 'beforeStep')
+    }
+    await refuseIfTooLarge(turn)
+    turn.signal.throwIfAborted()
+    try {
+      return await requestReply(turn)
+    } catch (error) {
+      summarized =
+        error instanceof ModelError &&
+        error.kind === 'overflow' &&
+        attempt <= MAX_COLLAPSES &&
+        (await collapse(turn, error))
+      if (!summarized) throw error
+    }
   }
 }
 

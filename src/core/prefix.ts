@@ -1,25 +1,20 @@
-import type { PrefixEntry } from '../protocol/entries'
 import subAgent from './sub-agent.md'
-import system from './system.md'
+import instructions from './system.md'
 import type { Thread } from './thread'
 
 const PLATFORMS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' }
 
-/** The frozen system prompt and tools. They are frozen anew only if the tools are not those that the chat began with. */
-export async function freezePrefix(thread: Thread): Promise<PrefixEntry> {
+/** Records the system prompt and tools, unless the chat has them already and the tools are still the same. */
+export async function freezePrefix(thread: Thread, { anew = false } = {}): Promise<void> {
   const { prefix } = thread.conversation
   const tools = thread.toolbox.specs
-  if (prefix && JSON.stringify(prefix.tools) === JSON.stringify(tools)) return prefix
+  const hasSameTools = JSON.stringify(prefix?.tools) === JSON.stringify(tools)
+  if (hasSameTools && !anew) return
   const sections = await Promise.all(thread.features.map((feature) => feature.prompt?.()))
   // What varies least comes first, so that chats share as long a cached prefix as they can.
-  const parts = [system, ...sections, environment(thread), thread.isSubAgent && subAgent]
-  const entry: PrefixEntry = {
-    type: 'prefix',
-    system: parts.flatMap((part) => (part ? part.trim() : [])).join('\n\n'),
-    tools,
-  }
-  thread.emit(entry)
-  return entry
+  const parts = [instructions, ...sections, environment(thread), thread.isSubAgent && subAgent]
+  const system = parts.flatMap((part) => (part ? part.trim() : [])).join('\n\n')
+  if (!hasSameTools || system !== prefix?.system) thread.emit({ type: 'prefix', system, tools })
 }
 
 function environment({ workspace }: Thread): string {

@@ -1,40 +1,46 @@
 /** One request to the model: streams the reply out as deltas, and records it. */
 import { randomUUID } from 'node:crypto'
 import type { AssistantEntry, ToolCall } from '../protocol/entries'
+import type { Delta } from '../protocol/events'
+import { noteLimit } from './context/space'
 import { showDrafts } from './drafts'
 import type { ModelEvent, ModelRequest, Reply } from './model'
 import { plural } from './text'
 import type { Turn } from './thread'
+import { requestParts } from './tokens'
 import { describeCall, parseArguments } from './toolbox'
 import { believableUsage, wasTruncated } from './usage'
 
-export async function requestReply(turn: Turn, request: ModelRequest): Promise<AssistantEntry> {
+export async function requestReply(turn: Turn): Promise<AssistantEntry> {
   const model = turn.model()
+  const request = { ...turn.conversation.request, cacheKey: turn.log.id }
   turn.emit({ type: 'status', text: `Waiting for ${model.name}` })
   const reply = await stream(turn, request)
   const contextWindow = await model.contextWindow()
   const usage = believableUsage(request, reply, contextWindow)
   const { text, reasoning, replay, truncated } = reply
-  const calls = identify(turn, reply.calls)
+  const said = { text, reasoning, calls: identify(turn, reply.calls), replay, truncated: truncated || undefined }
   const entry: AssistantEntry = {
     type: 'assistant',
     model: model.name,
-    text,
-    reasoning,
-    calls,
-    replay,
+    ...said,
     usage,
     contextWindow,
+    parts: requestParts(request),
   }
-  if (truncated) entry.truncated = true
   turn.emit(entry)
   if (wasTruncated(request, usage)) {
+    noteLimit(turn, usage.input)
     const text =
       `The server read only ${plural(usage.input, 'token')} of a longer request, so the model missed part of the chat. ` +
-      'Raise its context length (for Ollama, set OLLAMA_CONTEXT_LENGTH and restart it), or start a new chat.'
+      'Tiller will now send less. To give it more, raise the context length (for Ollama, set OLLAMA_CONTEXT_LENGTH and restart it).'
     turn.emit({ type: 'notice', level: 'warning', text })
   }
   return entry
+}
+
+export function retryStatus({ reason, attempt, attempts, delayMs }: Extract<ModelEvent, { type: 'retry' }>): Delta {
+  return { type: 'status', text: `${reason} Trying again (${attempt} of ${attempts})`, until: Date.now() + delayMs }
 }
 
 async function stream(turn: Turn, request: ModelRequest): Promise<Reply> {
@@ -49,8 +55,7 @@ async function stream(turn: Turn, request: ModelRequest): Promise<Reply> {
       partial = { text: '', reasoning: '' }
       drafts.clear()
       turn.emit({ type: 'discard' })
-      const text = `${event.reason} Trying again (${event.attempt} of ${event.attempts})`
-      turn.emit({ type: 'status', text, until: Date.now() + event.delayMs })
+      turn.emit(retryStatus(event))
     } else {
       partial[event.type] += event.delta
       turn.emit(event)

@@ -1,18 +1,16 @@
 import { randomUUID } from 'node:crypto'
-import type { Entry, Prompt, QueuedPrompt, TurnEndEntry } from '../protocol/entries'
+import type { Entry, QueuedPrompt, TurnEndEntry } from '../protocol/entries'
 import { type Command, isDelta, type SessionEvent } from '../protocol/events'
 import { reduceQueue } from '../protocol/reduce'
 import { activeEntries, movesConversation } from '../protocol/rewind'
-import { withinBudget } from './calls'
 import { Conversation, INTERRUPTED } from './conversation'
 import { LogInUse } from './log'
-import { runLoop } from './loop'
 import { problemOf } from './problems'
 import { Questions } from './questions'
 import { redactDeep } from './redact'
 import { messageOf } from './text'
 import type { Engine, Thread, Turn } from './thread'
-import { resultBudget } from './tokens'
+import { steer, takeTurn } from './turn'
 
 /** One chat. Commands go in through `send`, and events come out through `subscribe`. */
 export class Session {
@@ -33,9 +31,11 @@ export class Session {
       ...engine,
       conversation: new Conversation(),
       isSubAgent: false,
+      history: () => this.history(),
+      limits: new WeakMap(),
       emit: (event) => this.emit(event),
       ask: (question, signal) => this.questions.ask(question, signal),
-      takeSteering: (turn) => this.takeSteering(turn),
+      takeSteering: (turn) => steer(turn, this.queue),
     }
     this.catchUp()
     try {
@@ -116,7 +116,7 @@ export class Session {
         this.emit({ type: 'unqueued', id: command.id })
         break
       case 'retry':
-        if (!this.running && this.thread.conversation.messages.length > 0) this.work = this.runTurns(undefined)
+        if (!this.running && this.thread.conversation.items.length > 0) this.work = this.runTurns(undefined)
         break
       case 'rename':
         this.emit({ type: 'title', title: command.title })
@@ -151,9 +151,7 @@ export class Session {
     try {
       this.emit({ type: 'turn_start' })
       await this.performing
-      if (prompt) await this.addPrompt(turn, prompt)
-      else if (turn.conversation.messages.at(-1)?.role === 'assistant') this.emit({ type: 'note', text: 'Continue.' })
-      await runLoop(turn)
+      await takeTurn(turn, prompt)
       turn.signal.throwIfAborted()
       return { type: 'turn_end', outcome: 'done' }
     } catch (error) {
@@ -162,26 +160,6 @@ export class Session {
     } finally {
       for (const feature of turn.features) await feature.afterTurn?.(turn)
     }
-  }
-
-  private async takeSteering(turn: Turn): Promise<boolean> {
-    const steering = this.queue.filter((prompt) => prompt.steer)
-    for (const prompt of steering) await this.addPrompt(turn, prompt)
-    return steering.length > 0
-  }
-
-  private async addPrompt(turn: Turn, prompt: Prompt & { id: string }): Promise<void> {
-    const found = [...(prompt.attachments ?? [])]
-    for (const feature of turn.features)
-      found.push(...((await feature.attach?.({ ...prompt, attachments: found }, turn)) ?? []))
-    const limits = { ...turn, budget: resultBudget() }
-    const attachments = found.map((item) => ({ ...item, text: item.text && withinBudget(limits, item.text) }))
-    this.emit({
-      type: 'user',
-      id: prompt.id,
-      text: prompt.text,
-      attachments: found.length > 0 ? attachments : undefined,
-    })
   }
 
   private writing(action: () => void): void {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { isDelta } from '../protocol/events'
 import { Conversation } from './conversation'
 import { runLoop } from './loop'
+import { freezePrefix } from './prefix'
 import { redactDeep } from './redact'
 import { oneLine } from './text'
 import type { CallContext } from './tool'
@@ -11,13 +12,15 @@ import { createToolbox } from './toolbox'
  * Runs a task in a conversation of its own, and resolves with the report. Its entries nest in the parent's log,
  * and it has the parent's policy, workspace and signal, so it can neither do more nor outlive it.
  */
-export function runSubAgent(parent: CallContext, task: string): Promise<string> {
+export async function runSubAgent(parent: CallContext, task: string): Promise<string> {
   const { callId } = parent
   const conversation = new Conversation()
   const child: CallContext = {
     ...parent,
     conversation,
     isSubAgent: true,
+    history: () =>
+      parent.history().flatMap((entry) => (entry.type === 'child' && entry.callId === callId ? entry.entry : [])),
     toolbox: createToolbox(parent.toolbox.tools.filter((tool) => !tool.mainThreadOnly)),
     takeSteering: async () => false,
     ask: (question, signal) => parent.ask({ ...question, from: oneLine(task, 80) }, signal),
@@ -28,6 +31,7 @@ export function runSubAgent(parent: CallContext, task: string): Promise<string> 
       )
     },
   }
+  await freezePrefix(child)
   child.emit({ type: 'user', id: randomUUID(), text: task })
   return runLoop(child)
 }

@@ -1,4 +1,4 @@
-import type { Answer, Grant, Question } from '../protocol/entries'
+import type { Answer, Entry, Grant, Question } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
 import type { Conversation } from './conversation'
 import type { Feature } from './feature'
@@ -31,6 +31,10 @@ export type NewQuestion = WithoutId<Question>
 /** One line of conversation with the model: the user's own, or a sub-agent's. */
 export interface Thread extends Engine {
   conversation: Conversation
+  /** The thread's own entries, read from the log. */
+  history(): Entry[]
+  /** For each model that has overflowed or truncated, how much it really takes. */
+  limits: WeakMap<Model, number>
   /** Stores the event if it is an entry, folds it into the conversation, and broadcasts it. */
   emit(event: SessionEvent): void
   /** Rejects with the signal's reason. */

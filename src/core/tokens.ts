@@ -1,4 +1,5 @@
 /** Sizes a request without a tokenizer. */
+import type { ContextParts } from '../protocol/entries'
 import type { Message, ModelRequest } from './model'
 
 /** On the safe side for code and English, and about right for CJK, where a character is three bytes. */
@@ -26,14 +27,28 @@ export function messageTokens(message: Message): number {
   })
 }
 
-export function requestTokens({ system, tools, messages }: Omit<ModelRequest, 'cacheKey'>): number {
-  const fixed = textTokens(system) + remembered(tools, () => textTokens(JSON.stringify(tools)))
-  return messages.reduce((sum, message) => sum + messageTokens(message), fixed)
+export function toolTokens(tools: ModelRequest['tools']): number {
+  return remembered(tools, () => textTokens(JSON.stringify(tools)))
+}
+
+export const fixedTokens = ({ system, tools }: Pick<ModelRequest, 'system' | 'tools'>): number =>
+  textTokens(system) + toolTokens(tools)
+
+export function requestTokens(request: Omit<ModelRequest, 'cacheKey'>): number {
+  return request.messages.reduce((sum, message) => sum + messageTokens(message), fixedTokens(request))
+}
+
+export function requestParts({ system, tools, messages }: ModelRequest): ContextParts {
+  const parts = { instructions: textTokens(system), tools: toolTokens(tools), messages: 0, results: 0 }
+  for (const message of messages) parts[message.role === 'tool' ? 'results' : 'messages'] += messageTokens(message)
+  return parts
 }
 
 const MAX_RESULT_BYTES = 60_000
+const LEAST_RESULT_BYTES = 400
 
-/** The bytes that one result or attachment may take: a fifth of the window, up to a fixed cap. */
-export function resultBudget(contextWindow = Number.POSITIVE_INFINITY): number {
-  return Math.min(MAX_RESULT_BYTES, Math.floor((contextWindow * BYTES_PER_TOKEN) / 5))
+/** The bytes for each of the results or attachments that arrive together: a fifth of the room, or two fifths shared. */
+export function resultBudget(room: number, count: number): number {
+  const share = Math.floor(room * BYTES_PER_TOKEN * Math.min(0.2, 0.4 / count))
+  return Math.max(LEAST_RESULT_BYTES, Math.min(MAX_RESULT_BYTES, share))
 }

@@ -1,5 +1,5 @@
 /** What a chat looks like, folded from its events. */
-import type { Attachment, Fix, Question, QueuedPrompt } from './entries'
+import type { Attachment, ContextParts, Fix, Question, QueuedPrompt } from './entries'
 import type { StepLabel, StepStatus, View } from './steps'
 
 export interface StepItem {
@@ -27,6 +27,7 @@ export interface Meter {
   context: number
   contextWindow?: number
   estimated: boolean
+  parts?: ContextParts
   /** The rest are totals for the chat, sub-agents included. */
   input: number
   cached: number

@@ -19,6 +19,8 @@ function slim(entry: Entry): Entry {
       return { ...entry, text: '', images: undefined, memo: undefined }
     case 'note':
       return { ...entry, text: '' }
+    case 'compaction':
+      return entry.kind === 'summary' ? { ...entry, checkpoint: '', summary: '' } : entry
     case 'changed':
       return { ...entry, files: entry.files.map(({ path }) => ({ path })) }
     case 'child':

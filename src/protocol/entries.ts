@@ -67,10 +67,14 @@ export interface Usage {
   estimated?: boolean
 }
 
+export type ContextParts = Record<'instructions' | 'tools' | 'messages' | 'results', number>
+
 /** What later calls need to know about a result. */
 export interface Memo {
   /** The model has seen the file in the state with this hash. */
-  seen?: { path: string; hash: string }
+  seen?: { path: string; hash: string /** The first and last that the result shows. */; lines?: [number, number] }
+  /** The result only points at the earlier one with this number. */
+  repeats?: number
   /** Where the shell was left. */
   cwd?: string
 }
@@ -131,6 +135,8 @@ export interface AssistantEntry {
   /** Absent when the reply was stopped part-way. */
   usage?: Usage
   contextWindow?: number
+  /** The estimated tokens of the request, by what they were. */
+  parts?: ContextParts
 }
 
 export interface ResultEntry {
@@ -201,7 +207,28 @@ export interface RewindEntry {
   files: FileChange[]
 }
 
+/** Changes what the model is sent from here on. The entries before it stay as they are. */
+export type CompactionEntry =
+  /** The results with these numbers become stubs. */
+  | { type: 'compaction'; kind: 'snip'; results: number[] }
+  | {
+      type: 'compaction'
+      kind: 'summary'
+      /** The checkpoint takes the place of this many messages, from the start. */
+      dropped: number
+      checkpoint: string
+      summary: string
+      by: 'model' | 'extraction'
+      /** The estimated size of a request. */
+      before: number
+      after: number
+      usage?: Usage
+    }
+
 export type Entry =
+  | CompactionEntry
+  /** A slash command's answer, in Markdown. The model does not see it. */
+  | { type: 'report'; text: string }
   | ChangedEntry
   | RewindEntry
   /** With `conversation`, the messages that the rewind took out come back as well as the files. */

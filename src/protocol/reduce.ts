@@ -3,6 +3,8 @@ import type { AssistantEntry, Entry, Fix, QueuedPrompt, Usage } from './entries'
 import type { SessionEvent } from './events'
 
 const LIVE_CHARACTERS = 8000
+const SUMMARIZED = 'Summarized earlier messages to make room.'
+const EXTRACTED = 'Made room without a summary from the model: it keeps your messages and a list of its latest steps.'
 
 /** Folds events into a new chat. Items are copied once for the batch, so a whole log folds in linear time. */
 export function reduce(before: Chat, events: readonly SessionEvent[]): Chat {
@@ -85,6 +87,14 @@ function applyEntry(chat: Chat, entry: Entry): void {
       updateStep(chat, callKey(entry.callId), () => ({ status, facts, view, live: undefined }))
       break
     }
+    case 'compaction':
+      if (entry.kind === 'snip') break
+      notify('info', entry.by === 'model' ? SUMMARIZED : EXTRACTED)
+      chat.meter = { ...spend(chat.meter, entry), context: entry.after, estimated: true, parts: undefined }
+      break
+    case 'report':
+      chat.items.push({ type: 'text', key, text: entry.text, streaming: false })
+      break
     case 'note':
       if (entry.summary) notify('info', entry.summary)
       break
@@ -105,7 +115,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
       break
     case 'child':
       updateChild(chat, entry.callId, entry.entry)
-      if (entry.entry.type === 'assistant' && entry.entry.usage) chat.meter = spend(chat.meter, entry.entry.usage)
+      if ('usage' in entry.entry) chat.meter = spend(chat.meter, entry.entry)
       break
   }
 }
@@ -121,11 +131,12 @@ function addReply(chat: Chat, reply: AssistantEntry): void {
   chat.status = undefined
   if (!reply.usage) return
   const { input, output, estimated = false } = reply.usage
-  const { contextWindow } = reply
-  chat.meter = { ...spend(chat.meter, reply.usage), context: input + output, contextWindow, estimated }
+  const { contextWindow, parts } = reply
+  chat.meter = { ...spend(chat.meter, reply), context: input + output, contextWindow, parts, estimated }
 }
 
-function spend(meter: Meter, usage: Usage): Meter {
+function spend(meter: Meter, { usage }: { usage?: Usage }): Meter {
+  if (!usage) return meter
   return {
     ...meter,
     input: meter.input + usage.input,

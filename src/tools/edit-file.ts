@@ -3,6 +3,7 @@ import { withoutBom } from '../core/encoding'
 import { plural } from '../core/text'
 import { defineTool } from '../core/tool'
 import { fileLabel, prepareChange } from './editing/change'
+import { withoutLineNumbers } from './editing/placeholders'
 import { replaceText } from './editing/replace'
 import { notebookCells, replaceInCells } from './notebook'
 
@@ -30,8 +31,15 @@ export const editFile = defineTool({
       if (edit.all && knowledge === 'stale') {
         throw new Error(`${args.file_path} has changed since you read it. Read it again before using replace_all.`)
       }
+      const meant = {
+        ...edit,
+        oldText: withoutLineNumbers(edit.oldText, file.text),
+        newText: withoutLineNumbers(edit.newText, file.text),
+      }
       const cells = notebookCells(file.path, file.text)
-      const { text, count, loose } = cells ? await replaceInCells(file.text, cells, edit) : replaceText(file.text, edit)
+      const { text, count, loose } = cells
+        ? await replaceInCells(file.text, cells, meant)
+        : replaceText(file.text, meant)
       if (loose) return { text, report: "Edited. Whitespace differed, so the file's own indentation was used." }
       return { text, report: count > 1 ? `Edited ${plural(count, 'place')}.` : 'Edited.' }
     })

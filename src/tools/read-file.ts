@@ -4,11 +4,15 @@ import { hashText, readBytes, readText } from '../core/files'
 import { resolvePath, shortPath } from '../core/paths'
 import { clip, formatSize, plural } from '../core/text'
 import { type CallContext, defineTool, type Result } from '../core/tool'
+import type { Memo } from '../protocol/entries'
 import { fileLabel } from './editing/change'
 import { notebookCells, showCells } from './notebook'
 
 const MAX_LINES = 2000
 const MAX_LINE_WIDTH = 2000
+/** A number on every line adds a quarter to a read. docs/context.md compares the forms. */
+const NUMBER_EVERY = 5
+const UNCHANGED = '[Unchanged since it was shown above.]'
 
 // The strictest limits among providers, since a refused image would spoil every later request.
 const MAX_IMAGE_BYTES = 3_750_000
@@ -22,7 +26,8 @@ const MEDIA_TYPES: Record<string, string> = {
 
 export const readFile = defineTool({
   name: 'read_file',
-  description: 'Read a text file, image or notebook. offset and limit are in lines.',
+  description:
+    'Read a text file, image or notebook. offset and limit are in lines. Every fifth line starts with its number and →.',
   schema: z.object({
     file_path: z.string(),
     offset: z.optional(z.coerce.number()),
@@ -46,8 +51,8 @@ export const readFile = defineTool({
 async function readLines(context: CallContext, path: string, range: { first: number; count: number }): Promise<Result> {
   const file = await readText(context.workspace, path)
   if (!file) throw await notFound(context, path)
-  const memo = { seen: { path, hash: hashText(file.text) } }
-  if (!file.text) return { text: '[The file is empty.]', memo }
+  const seen = { path, hash: hashText(file.text) }
+  if (!file.text) return { text: '[The file is empty.]', memo: { seen } }
 
   const cells = notebookCells(path, file.text)
   const lines = (cells ? showCells(cells) : file.text).replace(/\r?\n$/, '').split(/\r?\n/)
@@ -60,15 +65,42 @@ async function readLines(context: CallContext, path: string, range: { first: num
   for (const line of lines.slice(first - 1, first - 1 + count)) {
     const width = Math.min(MAX_LINE_WIDTH, context.budget >> 2)
     const cut = line.length > width ? ` [cut from ${plural(line.length, 'character')}]` : ''
-    const numbered = `${first + shown.length}→${clip(line, width)}${cut}`
+    const number = first + shown.length
+    const numbered = `${number === first || number % NUMBER_EVERY === 0 ? `${number}→` : ''}${clip(line, width)}${cut}`
     room -= Buffer.byteLength(numbered) + 1
     if (room < 0 && shown.length > 0) break
     shown.push(numbered)
   }
   const last = first + shown.length - 1
-  if (last < lines.length) shown.push(`[Lines ${first}-${last} of ${lines.length}. Continue with offset ${last + 1}.]`)
-  const isPart = first > 1 || last < lines.length
-  return { text: shown.join('\n'), facts: isPart ? [`lines ${first}–${last}`] : undefined, memo }
+  const rest =
+    last < lines.length ? [`[Lines ${first}-${last} of ${lines.length}. Continue with offset ${last + 1}.]`] : []
+  const facts = first > 1 || last < lines.length ? [`lines ${first}–${last}`] : []
+  const text = [...shown, ...rest].join('\n')
+  const memo: Memo = { seen: { ...seen, lines: [first, last] } }
+  const note = [UNCHANGED, ...rest].join('\n')
+  const repeats = note.length < text.length ? stillShown(context, seen, first, last) : undefined
+  return repeats === undefined
+    ? { text, facts, memo }
+    : { text: note, facts: [...facts, 'unchanged'], memo: { seen, repeats } }
+}
+
+/** The number of an earlier result or message that the model still has, and that shows these very lines. */
+function stillShown(
+  { conversation }: CallContext,
+  file: { path: string; hash: string },
+  first: number,
+  last: number,
+): number | undefined {
+  const covers = ({ seen }: Memo = {}): boolean =>
+    seen?.path === file.path &&
+    seen.hash === file.hash &&
+    seen.lines !== undefined &&
+    seen.lines[0] <= first &&
+    seen.lines[1] >= last
+  const item = conversation.items.findLast((each) =>
+    each.kind === 'result' ? !each.snipped && covers(each.memo) : each.kind === 'prompt' && each.memos.some(covers),
+  )
+  return item && 'number' in item ? item.number : undefined
 }
 
 async function readImage(context: CallContext, path: string): Promise<Result> {

@@ -3,6 +3,7 @@ import { withoutBom } from '../core/encoding'
 import { defineTool } from '../core/tool'
 import { fileLabel, prepareChange } from './editing/change'
 import { keepLineEnds } from './editing/line-ends'
+import { withoutLineNumbers } from './editing/placeholders'
 import { notebookCells } from './notebook'
 
 export const writeFile = defineTool({
@@ -22,7 +23,7 @@ export const writeFile = defineTool({
       if (notebookCells(file.path, file.text) && !notebookCells(file.path, content)) {
         throw new Error('That is not notebook JSON, so nothing was written. Use edit_file to change a cell.')
       }
-      const text = withoutBom(content)
+      const text = withoutLineNumbers(withoutBom(content), file.text)
       return { text: file.text.includes('\n') ? keepLineEnds(file.text, text, file.text) : text, report: 'Written.' }
     }),
 })

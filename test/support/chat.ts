@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { expect, onTestFinished, vi } from 'vitest'
 import { modelOptions } from '../../src/models/endpoint'
 import { createModel } from '../../src/models/model'
@@ -29,9 +30,17 @@ export function expectWellFormed({ messages }) {
 
 /** How many requests extend none before them. Only the first of a thread, or one after history was rewritten, may. */
 function countCacheMisses(requests) {
-  const texts = requests.map(({ tools, messages }) => JSON.stringify([tools, messages]).slice(0, -2))
-  return texts.filter((text, index) => texts.findLastIndex((earlier, at) => at < index && text.startsWith(earlier)) < 0)
-    .length
+  const seen = new Set()
+  return requests.filter(({ tools, messages }) => {
+    let digest = ''
+    const prefixes = [tools, ...messages].map((part) => {
+      digest = hash('sha1', digest + JSON.stringify(part))
+      return digest
+    })
+    const isHit = prefixes.some((prefix) => seen.has(prefix))
+    seen.add(digest)
+    return !isHit
+  }).length
 }
 
 const flatten = (event) => (event.type === 'child' ? flatten(event.entry) : event)

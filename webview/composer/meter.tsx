@@ -1,7 +1,8 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Meter } from '../../src/protocol/chat'
-import { compactNumber, count, dollars, percent } from '../format'
+import { costText, meterFigures, percent } from '../../src/protocol/meter'
+import { compactNumber } from '../format'
 import './meter.css'
 
 const NEARLY_FULL = 0.85
@@ -12,7 +13,7 @@ export function ContextMeter({ meter }: { meter: Meter }): VNode {
   const { context, contextWindow, estimated, input, unpriced } = meter
   const full = contextWindow ? context / contextWindow : undefined
   const size = `${estimated ? '~' : ''}${full === undefined ? `${compactNumber(context)} tokens` : percent(full)}`
-  const price = unpriced && meter.cost === 0 ? 'cost unknown' : cost(meter)
+  const price = unpriced && meter.cost === 0 ? 'cost unknown' : costText(meter)
   const summary = input > 0 ? `${size} · ${price}` : size
 
   return (
@@ -34,11 +35,6 @@ export function ContextMeter({ meter }: { meter: Meter }): VNode {
   )
 }
 
-function cost({ cost, unpriced }: Meter): string {
-  if (!unpriced) return dollars(cost)
-  return cost > 0 ? `${dollars(cost)} + unknown` : 'unknown'
-}
-
 function Ring({ fraction }: { fraction: number }): VNode {
   return (
     <svg class={fraction < NEARLY_FULL ? 'meter-ring' : 'meter-ring meter-full'} viewBox="0 0 16 16" aria-hidden="true">
@@ -49,19 +45,10 @@ function Ring({ fraction }: { fraction: number }): VNode {
 }
 
 function Breakdown({ meter }: { meter: Meter }): VNode {
-  const { context, contextWindow, estimated, input, cached, output } = meter
-  const figures = {
-    [estimated ? 'Context (estimated)' : 'Context']: count(context, 'token'),
-    'Context window': contextWindow ? count(contextWindow, 'token') : 'unknown',
-    'Total input': count(input, 'token'),
-    'Total output': count(output, 'token'),
-    'Cache hit rate': percent(input > 0 ? cached / input : 0),
-    'Cost (estimated)': cost(meter),
-  }
   return (
     <dl class="popup meter-breakdown">
-      {Object.entries(figures).map(([name, value]) => (
-        <div key={name}>
+      {meterFigures(meter).map(({ name, value, isPart }) => (
+        <div key={name} class={isPart ? 'meter-part' : undefined}>
           <dt class="quiet">{name}</dt> <dd>{value}</dd>
         </div>
       ))}

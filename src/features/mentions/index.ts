@@ -1,4 +1,5 @@
 /** Turns `@file`, `@folder/`, `@problems` and `@changes` in a message into attachments. */
+import { measureSpace } from '../../core/context/space'
 import type { Feature } from '../../core/feature'
 import { locate, resolvePath, shortPath } from '../../core/paths'
 import { authorize } from '../../core/permissions'
@@ -55,7 +56,7 @@ async function expand(name: string, turn: Turn): Promise<Attachment[]> {
 
 /** A mention reads through the same tool and policy as the model would. */
 async function use<Args>(tool: Tool<Args>, args: Args, turn: Turn): Promise<Result> {
-  const budget = resultBudget(await turn.model().contextWindow())
+  const budget = resultBudget((await measureSpace(turn)).room, 1)
   const prepared = await tool.prepare(args, { ...turn, callId: '', budget })
   await authorize(turn, tool.label(args, turn.workspace.roots), prepared)
   return prepared.run()

@@ -11,6 +11,8 @@ import type { Workspace } from '../../core/workspace'
 /** The first that exists counts. */
 const NAMES = ['AGENTS.md', 'agents.md', 'Agents.md', 'AGENTS.MD', 'CLAUDE.md', 'claude.md', 'Claude.md']
 const MAX_BYTES = 32_000
+const MAX_RESTATED = 4
+const KEY = 'rules:'
 
 export function rulesFeature(workspace: Workspace, policy: Policy): Feature {
   const { roots } = workspace
@@ -53,12 +55,17 @@ export function rulesFeature(workspace: Workspace, policy: Policy): Feature {
     },
 
     async beforeStep({ conversation }): Promise<Note[]> {
-      const folders = new Set([...touched].flatMap((path) => nestedFolders(dirname(path))))
+      // The latest that were given are given again once a summary has taken them away.
+      const given = [...conversation.noted].filter((key) => key.startsWith(KEY)).slice(-MAX_RESTATED)
+      const folders = new Set([
+        ...given.map((key) => key.slice(KEY.length)),
+        ...[...touched].flatMap((path) => nestedFolders(dirname(path))),
+      ])
       touched.clear()
       const notes: Note[] = []
       for (const folder of folders) {
-        const key = `rules:${folder}`
-        if (conversation.noted.has(key) || without.has(folder)) continue
+        const key = KEY + folder
+        if (conversation.hasNote(key) || without.has(folder)) continue
         const rules = await rulesIn(folder)
         if (!rules) without.add(folder)
         else

@@ -20,3 +20,8 @@ export function refusePlaceholders(before: string, after: string): void {
       'Write the text in full, or use edit_file on just the part that changes.',
   )
 }
+
+/** Models sometimes copy the numbers that a read puts before lines. They stay only in a file that has such lines itself. */
+export function withoutLineNumbers(text: string, file: string): string {
+  return /^\d+→/m.test(text) && !/^\d+→/m.test(file) ? text.replace(/^\d+→/gm, '') : text
+}
