@@ -1,6 +1,6 @@
 import { diffHunks, patchLines } from '../../core/diff'
 
-const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? ''
+export const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? ''
 
 export const squeeze = (line: string): string => line.trim().replace(/\s+/g, ' ')
 
