@@ -32,7 +32,7 @@ export class Digest {
   /** Gives nothing if it has no better idea than the text as it stands, or both its ends. */
   finish(size: number, bytes: number, save: () => string): string | undefined {
     if (this.partial) this.endLine()
-    this.folder.flush()
+    this.folder.end()
     const { purpose, folded, unfolded } = this
     const isReport = purpose === 'unknown' ? this.reader.isReport : purpose !== 'mixed'
     const folds = isReport && size > SHORT_BYTES && unfolded.length - folded.length >= LEAST_SAVING

@@ -8,8 +8,8 @@ export const MODEL_BYTES = 24_000
 const LINE_BYTES = 1200
 /** Room for the note about one gap. */
 const GAP_BYTES = 40
-/** Lines before a failure that come with it. */
-const LEAD_IN = 2
+/** Lines before a failure that come with it, since some runners give the message first and the verdict after. */
+const LEAD_IN = 3
 
 const sizeOf = ({ text }: Row): number => Buffer.byteLength(text) + 3
 const lastOf = (row: Row): number => row.last ?? row.number
@@ -47,7 +47,7 @@ export class Excerpt {
     this.start.add(row)
     if (row.rank === 'failure') {
       const before = [...this.older.slice(-LEAD_IN), ...this.newer.slice(-LEAD_IN)].slice(-LEAD_IN)
-      for (const earlier of before) if (!earlier.rank) this.shelf('context').add(earlier)
+      for (const earlier of before) if (!earlier.rank || earlier.rank === 'warning') this.shelf('context').add(earlier)
     }
     if (row.rank) this.shelf(row.rank).add(row)
     if (this.newerLength > MODEL_BYTES) Object.assign(this, { older: this.newer, newer: [], newerLength: 0 })

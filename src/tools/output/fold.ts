@@ -33,17 +33,25 @@ export class Folder {
       this.absorb()
       this.latest = [line]
     } else {
-      this.flush()
+      this.flush(this.endsTellingly())
       this.emit(line)
     }
   }
 
-  flush(): void {
+  /** The output's last line always stays: it shows how far a run got before it hung. */
+  end(): void {
+    this.flush(true)
+  }
+
+  /** The last step names the work that went wrong, and a traceback's last frame is where it was raised. */
+  private endsTellingly(): boolean {
     const [line] = this.latest
-    if (!line) return
-    // The last step names the work that failed or hung, and a traceback's last frame is where it was raised.
-    const isTelling = line.noise === 'library' ? line.text.includes('File "') : line.noise !== 'pass'
-    if (!isTelling) this.absorb()
+    return line?.noise === 'library' ? line.text.includes('File "') : line?.noise !== 'pass'
+  }
+
+  private flush(keepsLatest: boolean): void {
+    if (this.latest.length === 0) return
+    if (!keepsLatest) this.absorb()
     const [first] = this.opening
     const rows = first && this.length >= SHORTEST_RUN ? [this.note(first.number)] : this.opening
     for (const row of [...rows, ...this.latest]) this.emit(row)

@@ -24,7 +24,7 @@ const anyOf = (patterns: RegExp[], flags = ''): RegExp =>
 const FAILURE_MARK = anyOf([
   /^(?:[✖✗✘×✕❌●]|not ok\b|E {2}|Traceback\b|\d{1,5}\) )/,
   /^[-[ ]{0,6}(?:FAIL(?:ED|URES?)?|ERROR|FATAL)\b/,
-  /^(?:[Ee]rror|[Ff]atal|panic)[:[]/,
+  /^(?:error|[Ff]atal|panic|[\w.]{0,60}(?:Error|Exception))[:[]/,
 ])
 const FAILURE_WORD = anyOf([
   /(?:Error|Exception)(?::| \[|$)/,
@@ -60,13 +60,16 @@ const PROGRESS = anyOf([
   /^(?:Resolving|Extracting|Using cached|Requirement already satisfied:|Setting up|Preparing to unpack) /,
 ])
 
+/** Sets a toolchain's `Compiling serde v1.0.2` apart from a test's own `Fetching user 3`. */
+const VERSION_OR_COUNTER = /\d\.\d{1,4}\.\d|^\[ {0,3}\d/
+
 const LIBRARY_PATH = /node_modules[\\/]|\bnode:|(?:site|dist)-packages[\\/]|[\\/]lib[\\/]python\d|\/rustc\/|\.cargo\//
 const FRAME = /^(?:at |❯ |File ")|:\d{1,7}:\d{1,7}\)$/
 const RUNTIME_FRAME = /^(?:\d{1,3}: (?:core|std|alloc)::|at (?:java|jdk|sun|org\.junit)\.)/
 const LOCATION = /\.[A-Za-z]\w{0,5}(?::\d|\(\d{1,7}[,)]|"?,? line \d)|^\d{1,7}:\d{1,4} /
 
 /** `line` has no white space at either end. The order matters: a pass is a pass whatever its name says. */
-export function markOf(line: string): Mark {
+export function markOf(line: string, isBuild: boolean): Mark {
   if (!line) return 'blank'
   const text = line.length > SAMPLE ? line.slice(0, SAMPLE - 100) + line.slice(-100) : line
   if (FAILURE_MARK.test(text)) return 'failure'
@@ -77,12 +80,12 @@ export function markOf(line: string): Mark {
   if (RUNTIME_FRAME.test(text) || (FRAME.test(text) && LIBRARY_PATH.test(text))) return 'library'
   if (TROUBLE.test(text)) return 'warning'
   if (LOCATION.test(text)) return 'location'
-  return PROGRESS.test(text) ? 'progress' : 'plain'
+  return PROGRESS.test(text) && (isBuild || VERSION_OR_COUNTER.test(text)) ? 'progress' : 'plain'
 }
 
 /** Whether a failure's text may go on to quote output, in which a tick is not a test's result. */
 export const startsQuote = (line: string): boolean =>
-  /^(?:[+-] |expected|received|actual|got\b|want\b)/i.test(line) || line.endsWith(':')
+  /^(?:[+-] |@@ |expected|received|actual|got\b|want\b)/i.test(line) || line.endsWith(':')
 
 /** For a line that names a file or an address, as a build's steps do: its first two words, apart from such names. */
 export function shapeOf(line: string): string | undefined {

@@ -57,7 +57,7 @@ export class Reader {
     const unindented = text.trimStart()
     const indent = text.length - unindented.length
     const body = unindented.trimEnd()
-    const mark = markOf(body)
+    const mark = markOf(body, this.isBuild)
     if (this.isAttached(mark, body, indent)) return { text, number, noise: this.owner?.noise, attached: true }
     if (mark === 'totals') this.hasTotals = true
     this.follow(mark, body, indent)
@@ -92,7 +92,7 @@ export class Reader {
     } else if (!problem) return
     else if (mark === 'pass' || mark === 'progress') {
       if (!problem.open || problem.quoted-- <= 0) this.problem = undefined
-    } else if (startsQuote(body)) problem.quoted = LONGEST_QUOTE
+    } else if (startsQuote(body)) Object.assign(problem, { open: true, quoted: LONGEST_QUOTE })
     else if (body.startsWith('at ')) problem.quoted = 0
     else if (!problem.open && number - problem.number > NEARBY) this.problem = undefined
   }
