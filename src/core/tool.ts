@@ -9,6 +9,8 @@ import type { Workspace } from './workspace'
 export interface Effects {
   reads?: readonly string[]
   writes?: readonly string[]
+  /** Files from which a search that is already allowed would show lines. */
+  reveals?: readonly string[]
   command?: Command
   /** Must run alone, although it declares no write or command itself. */
   exclusive?: boolean

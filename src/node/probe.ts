@@ -1,19 +1,16 @@
-import { readdirSync } from 'node:fs'
-import type { FolderEntry, Probe } from '../core/policy/host'
+import type { Probe } from '../core/policy/host'
+import { hasCode } from '../core/text'
 import { readGit } from './git'
 
-export const diskProbe: Probe = {
-  git: readGit,
+/** Past this, asking the user is quicker. */
+const PATIENCE_MS = 5000
 
-  list(folder): FolderEntry[] {
+export const diskProbe: Probe = {
+  async git(cwd, args): ReturnType<Probe['git']> {
     try {
-      return readdirSync(folder, { withFileTypes: true }).map((entry) => ({
-        name: entry.name,
-        kind: entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'folder' : 'file',
-      }))
-    } catch {
-      // What Tiller cannot list, a command that it starts cannot list either.
-      return []
+      return (await readGit(cwd, args, AbortSignal.timeout(PATIENCE_MS))).split(/[\0\n]/).filter(Boolean)
+    } catch (error) {
+      return hasCode(error, '128', '129') ? 'refused' : 'failed'
     }
   },
 }

@@ -2,9 +2,25 @@ import * as z from 'zod/mini'
 import { readText } from '../core/files'
 import { resolvePath } from '../core/paths'
 import { oneLine } from '../core/text'
-import { type CallContext, defineTool, type Tool } from '../core/tool'
+import { type CallContext, defineTool, type Result, type Tool } from '../core/tool'
 import type { Editor } from '../core/workspace'
+import type { StepLabel } from '../protocol/steps'
 import { listMatches } from './listing'
+import { filesToWithhold, noteWithheld } from './withhold'
+
+const NOTHING: Result = {
+  text: 'Nothing found. There may be no language server for this file, so try grep.',
+  facts: ['0 matches'],
+}
+
+const label = ({
+  kind = 'symbols',
+  symbol,
+  file_path,
+}: Partial<Record<'kind' | 'symbol' | 'file_path', string>>): StepLabel => ({
+  action: 'search',
+  subject: oneLine(`the ${kind} of ${symbol ?? file_path ?? ''}`, 100),
+})
 
 export function codeLookupTool(editor: Editor): Tool {
   return defineTool({
@@ -19,26 +35,22 @@ export function codeLookupTool(editor: Editor): Tool {
       file_path: z.optional(z.string()),
       line: z.optional(z.coerce.number()),
     }),
-    label: ({ kind = 'symbols', symbol, file_path }) => ({
-      action: 'search',
-      subject: oneLine(`the ${kind} of ${symbol ?? file_path ?? ''}`, 100),
-    }),
+    label,
 
     prepare({ kind, symbol, file_path, line }, context) {
       const path = file_path ? resolvePath(context.workspace.roots, file_path) : undefined
+      const reads = path ? [path] : []
       return {
-        effects: { reads: path ? [path] : [] },
+        effects: { reads },
         async run() {
           if (kind !== 'symbols' && !(path && symbol)) throw new Error(`${kind} needs symbol and file_path.`)
-          const matches =
+          const found =
             kind !== 'symbols' && path && symbol
               ? await editor.lookUp(kind, path, ...(await position(context, path, symbol, line)))
               : await editor.symbols(path ? { path } : { query: symbol ?? '' })
-          if (matches.length > 0) return listMatches(context, matches)
-          return {
-            text: 'Nothing found. There may be no language server for this file, so try grep.',
-            facts: ['0 matches'],
-          }
+          const withheld = await filesToWithhold(context, label({ kind, symbol, file_path }), found, reads)
+          const matches = found.filter((match) => !withheld.has(match.path))
+          return noteWithheld(matches.length > 0 ? listMatches(context, matches) : NOTHING, withheld)
         },
       }
     },

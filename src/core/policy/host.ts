@@ -12,17 +12,10 @@ export interface Permissions {
   grants: Grant[]
 }
 
-export interface FolderEntry {
-  name: string
-  kind: 'file' | 'folder' | 'link'
-}
-
 /** Looks at what a command would find. */
 export interface Probe {
-  /** Empty for anything but a readable folder. */
-  list(folder: string): FolderEntry[]
-  /** Runs a git command that only reads. */
-  git(cwd: string, args: string[]): Promise<string>
+  /** The names that a git command lists. It is `refused` if git rejects the arguments. */
+  git(cwd: string, args: string[]): Promise<string[] | 'refused' | 'failed'>
 }
 
 export interface PolicyHost {

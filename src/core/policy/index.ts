@@ -1,17 +1,33 @@
-import { isInside } from '../paths'
+/** The one policy, over the effects that tools declare. docs/permissions.md describes it. */
 import type { Policy } from '../permissions'
+import { judgeCommand } from './commands'
+import { type Context, judgeFile } from './files'
 import type { PolicyHost } from './host'
+import { findPlaces, type Places } from './places'
+import { deny, strictest } from './verdicts'
 
-export function createPolicy({ workspace, ownFolder, config }: PolicyHost): Policy {
-  return async ({ reads = [], writes = [], command }) => {
-    if (command && config().permissions.level !== 'allowAll') return { kind: 'ask', reason: 'It runs a command.' }
-    const roots = await Promise.all(workspace.roots.map((root) => workspace.realPath(root)))
-    for (const path of [...reads, ...writes]) {
-      const real = await workspace.realPath(path)
-      const folders = writes.includes(path) ? roots : [...roots, await workspace.realPath(ownFolder)]
-      if (!folders.some((root) => isInside(root, real)))
-        return { kind: 'ask', reason: `${real} is outside the workspace.` }
+export function createPolicy(host: PolicyHost): Policy {
+  let places: Promise<Places> | undefined
+  return async ({ reads = [], writes = [], reveals = [], command }) => {
+    const lock = host.lock()
+    if (lock && (writes.length > 0 || (command && !(lock.readers && command.readOnly)))) return deny(lock.reason)
+
+    places ??= findPlaces(host)
+    const { workspace, probe } = host
+    const context: Context = {
+      workspace,
+      probe,
+      permissions: host.config().permissions,
+      places: await places,
+      byCommand: false,
     }
-    return { kind: 'allow' }
+    return strictest(
+      await Promise.all([
+        ...writes.map((path) => judgeFile(context, 'write', path)),
+        ...reads.map((path) => judgeFile(context, 'read', path)),
+        ...reveals.map((path) => judgeFile(context, 'mention', path)),
+        ...(command ? [judgeCommand({ ...context, byCommand: true }, command)] : []),
+      ]),
+    )
   }
 }

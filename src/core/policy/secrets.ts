@@ -14,7 +14,8 @@ const NAMES = [
 // No wildcard crosses a folder unless it says so, which keeps a virtualenv named `.env` readable.
 const source = NAMES.map((name) => name.source.replace(/(?<!\\\/)\.([*+])/g, '[^/]$1')).join('|')
 const SECRET = new RegExp(`(^|/)(${source})$`, 'i')
-const SHAREABLE = /[._-](example|sample|template|dist|defaults|schema)(\.\w+)?$|\.(pub|d\.ts)$/i
+const SHAREABLE =
+  /[._-](example|sample|template|dist|defaults|schema)(\.\w+)?$|\.(pub|d\.ts)$|(^|\/)(ca|(ca)?cert|(full)?chain|public)\.pem$/i
 
 /** Windows opens `.env.`, `.env ` and `.env::$DATA` as `.env`. */
 export const plainSpelling = (path: string): string =>

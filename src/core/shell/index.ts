@@ -1,11 +1,32 @@
+/** Works out what a command line would do, without running any of it. */
 import type { Shell } from '../workspace'
+import { MASKED } from './expansion'
+import { type Command, type Part, unclear } from './parts'
+import { initialScope } from './scope'
+import { Overwhelmed, ScriptReader } from './script'
+import { windowsParts } from './windows'
 
-export interface Command {
-  text: string
-  cwd: string
-  readOnly: boolean
+export type { Command } from './parts'
+
+/** Control characters, and those that reorder text, can make a command look like another to the user. */
+const INVISIBLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/u
+
+export async function parseCommand(text: string, cwd: string, syntax: Shell['syntax']): Promise<Command> {
+  const parts = syntax === 'posix' ? await posixParts(text, cwd) : windowsParts(text, cwd)
+  if (INVISIBLE.test(text) || text.search(MASKED) >= 0) parts.push(unclear('It holds invisible characters.'))
+  const readOnly = parts.every(
+    ({ kind, files }) => kind === 'reads' && files.every(({ mode }) => mode === 'read' || mode === 'list'),
+  )
+  return { text, cwd, readOnly, parts }
 }
 
-export async function parseCommand(text: string, cwd: string, _syntax: Shell['syntax']): Promise<Command> {
-  return { text, cwd, readOnly: false }
+async function posixParts(text: string, cwd: string): Promise<Part[]> {
+  const reader = new ScriptReader(await import('unbash'))
+  try {
+    reader.read(text, initialScope(cwd), {})
+  } catch (error) {
+    if (!(error instanceof Overwhelmed)) throw error
+    reader.parts.push({ text, kind: 'unread', reason: 'It is too long or too tangled to check.', files: [] })
+  }
+  return reader.parts
 }
