@@ -47,17 +47,18 @@ const TOTALS = anyOf(
   [
     /\b\d{1,9} (?:tests? |specs? |checks? )?(?:passed|passing|failed|failing|failures?)\b/,
     /^(?:[#ℹ] )?(?:tests?|pass(?:ed)?|fail(?:ed)?|tests run):? {1,8}\d{1,9}(?:$|,)/,
-    /^(?:ran|found) \d{1,9} (?:tests?|errors?)\b|^1\.\.\d{1,9}$/,
+    /^(?:ran|found) \d{1,9} (?:tests?|errors?)\b|^1\.\.\d{1,9}$|^successfully /,
   ],
   'i',
 )
 const TICKED_TOTALS = /^\S{1,12} (?:all )?\d{1,9} (?:tests?|specs?|checks?|passed|passing)\b/i
 
 /** Followed by a test's name, in which any word can occur. */
-const TEST_START = /^(?:# Subtest:|=== (?:RUN|PAUSE|CONT)\b|\[ RUN {1,8}\])/
+const TEST_START = /^(?:# Subtest:|=== (?:RUN|PAUSE|CONT)\b|\[ RUN {1,8}\]|Start {1,6}\d{1,6}: )/
 const PROGRESS = anyOf([
   /^(?:\[[\w %/]{1,12}\] )?(?:Compiling|Building|Linking|Download(?:ing|ed)|Fetching|Collecting|Installing|Unpacking) /,
   /^(?:Resolving|Extracting|Using cached|Requirement already satisfied:|Setting up|Preparing to unpack) /,
+  /^[━█]{10}/,
 ])
 
 /** Sets a toolchain's `Compiling serde v1.0.2` apart from a test's own `Fetching user 3`. */

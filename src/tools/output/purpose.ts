@@ -47,7 +47,8 @@ function ofPipeline(pipeline: string): Purpose | undefined {
   const takesVerb = RUNS_VERBS.has(program) || BUILD_TOOLS.has(program)
   const verb = takesVerb ? (first === 'run' ? second : first) : ''
   if (CHECKS.test(program) || CHECKS.test(verb) || rest.includes('--test')) return 'check'
-  return BUILDS.test(verb) || (BUILD_TOOLS.has(program) && /^(?:all|\d*)$/.test(first)) ? 'build' : 'unknown'
+  const buildsAll = BUILD_TOOLS.has(program) && (/^(?:all|\d*)$/.test(first) || rest.includes('--build'))
+  return buildsAll || BUILDS.test(verb) ? 'build' : 'unknown'
 }
 
 /** The program's bare name and its arguments, without the variables and wrappers before them. */

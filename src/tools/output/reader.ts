@@ -23,6 +23,7 @@ const NEARBY = 12
 const LONGEST_QUOTE = 40
 const REMEMBERED_FAILURES = 2000
 const REPEATS = 10
+const STEPS_OF_A_REPORT = 20
 
 interface Problem {
   rank: Rank
@@ -37,19 +38,22 @@ interface Problem {
 export class Reader {
   private number = 0
   private passes = 0
+  private steps = 0
   private hasTotals = false
   private problem?: Problem
   /** The last line, if it was noise that can have a block under it. */
   private owner?: { noise: Noise; indent: number; inBlock: boolean }
-  private previous: { mark: Mark; shape?: string } = { mark: 'blank' }
+  private shape?: string
+  /** That of the last frame, while the lines are those of a stack. */
+  private frameIndent?: number
   private readonly failures = new Map<string, number>()
 
   /** Lines that are merely alike are noise only in a build. Anywhere else they may be someone's debug prints. */
   constructor(private readonly isBuild: boolean) {}
 
-  /** Whether the output so far is that of a test run, whatever the command. */
+  /** Whether the output so far is that of a test run or a build, whatever the command. */
   get isReport(): boolean {
-    return this.hasTotals && this.passes > 0
+    return (this.hasTotals && this.passes > 0) || this.steps >= STEPS_OF_A_REPORT
   }
 
   read(text: string): Line {
@@ -62,10 +66,13 @@ export class Reader {
     if (mark === 'totals') this.hasTotals = true
     this.follow(mark, body, indent)
     const shape = this.isBuild && mark === 'plain' && !this.problem?.open ? shapeOf(body) : undefined
-    const noise = shape && shape === this.previous.shape ? 'similar' : this.noiseOf(mark)
-    this.previous = { mark, shape }
+    const noise = shape && shape === this.shape ? 'similar' : this.noiseOf(mark)
+    this.shape = shape
+    if (mark === 'library' || mark === 'location') this.frameIndent = indent
+    else if (mark !== 'plain' || indent <= (this.frameIndent ?? 0)) this.frameIndent = undefined
     this.owner = noise && { noise, indent, inBlock: noise === 'library' }
     if (noise === 'pass') this.passes++
+    if (noise === 'progress') this.steps++
     return { text, number, noise, rank: noise ? undefined : this.rankOf(mark) }
   }
 
@@ -100,8 +107,7 @@ export class Reader {
   private noiseOf(mark: Mark): Noise | undefined {
     if (mark === 'pass' || mark === 'progress') return this.problem ? undefined : mark
     // The top frame says where it was thrown, so it stays whoever owns it.
-    const isInStack = this.previous.mark === 'library' || this.previous.mark === 'location'
-    return mark === 'library' && isInStack ? mark : undefined
+    return mark === 'library' && this.frameIndent !== undefined ? mark : undefined
   }
 
   private rankOf(mark: Mark): Rank | undefined {
