@@ -1,0 +1,145 @@
+import { describe, expect, test } from 'vitest'
+import { purposeOf } from '../../src/tools/output/purpose'
+import { FIXTURES, missingFrom } from '../fixtures/output/index.mjs'
+import { present } from '../fixtures/output/present'
+
+const lines = (count, write) => Array.from({ length: count }, (_, n) => `${write(n)}\n`).join('')
+const passes = (count) => lines(count, (n) => `  ✓ handles case ${n}`)
+const POINTER = '[The whole output is in /saved/output.txt]'
+
+describe.each(FIXTURES)('real output: $name', (fixture) => {
+  const { command, output } = fixture
+
+  test.each([24_000, 4000])('keeps every failure, location and total within %i bytes', (budget) => {
+    const { text } = present(command, output, budget)
+    expect(missingFrom(text, fixture)).toEqual([])
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(budget)
+    expect(text.replace(/[\n\t]/g, '')).not.toMatch(/\p{Cc}/u)
+  })
+
+  test('keeps them behind an unknown script too', () => {
+    expect(missingFrom(present('./check.sh', output).text, fixture)).toEqual([])
+  })
+
+  test('is saved and named once if it was cut, and otherwise left as it is', () => {
+    const { text, view, saved } = present(command, output)
+    const isCut = text !== view.output
+    expect(text.split(POINTER)).toHaveLength(isCut ? 2 : 1)
+    expect(saved?.trimEnd()).toBe(isCut ? view.output : undefined)
+  })
+
+  test('is data when it is read from a file', () => {
+    const { text, view } = present('cat test.log', output)
+    if (Buffer.byteLength(view.output) < 24_000) expect(text).toBe(view.output)
+    else expect(text).toMatch(/KB cut here/)
+  })
+})
+
+test.each([
+  ...['node-default', 'node-script', 'node-verbose', 'pytest-verbose', 'cargo-default', 'gcc-make', 'npm-verbose'],
+  ...['vitest-verbose', 'jest-verbose', 'mocha-default', 'unittest-verbose', 'go-verbose', 'prove-verbose'],
+  ...['ctest-default', 'cmake-default'],
+])('%s loses more than half of its plain text', (name) => {
+  const { command, output } = FIXTURES.find((fixture) => fixture.name === name)
+  const { text, view } = present(command, output)
+  expect(text.length).toBeLessThan(view.output.length / 2)
+})
+
+test.each([
+  ['\x1b[1;31mred\x1b(B\x1b[m', 'red'],
+  ['\x1b]8;;file:///a\x1b\\link\x1b]8;;\x07', 'link'],
+  ['one\r\ntwo\r\r\n', 'one\ntwo'],
+  ['100 left\r9 left\rdone\n', 'done'],
+  ['wait |\b/\b-\b \bok', 'wait ok'],
+  ['⠙\x1b[1G\x1b[0Kadded', 'added'],
+  ['kept\na 1%\nb 1%\n\x1b[2Aa 99%\nb 99%\n', 'kept\na 99%\nb 99%'],
+  ['kept\na\nb\n\x1b[2K\x1b[1A\x1b[2K\x1b[1A\x1b[2K\x1b[Gc\n', 'kept\nc'],
+  ['kept\na\nb\n\x1b[2F\x1b[Jc', 'kept\nc'],
+  ['error\n\x1b[2J\x1b[H\x1bcwatching', 'error\nwatching'],
+])('%j reads as %j', (output, text) => {
+  expect(present('./run', output).text).toBe(text)
+})
+
+test.each(
+  Object.entries({
+    data: ['cat a.log', 'cd a && git diff | head', 'seq 9', 'ls -l', 'psql -c "select 1; select 2"'],
+    mixed: ['npm test && git diff', 'npm test > log; cat log', 'npm test | grep ✓'],
+    check: ['CI=1 npm test 2>&1 | tail -n 300', 'npx vitest run', 'python3 -m pytest', 'timeout 60 go test ./...'],
+    build: [
+      'npm ci',
+      'npm run build:web',
+      'make -j 4',
+      'cmake --build out',
+      'python -m pip install a',
+      '(cd a; cargo build)',
+    ],
+    unknown: ['node test/run.mjs', './check.sh', 'npm run report', 'make run', 'go run .', 'node latest', ''],
+  }).flatMap(([purpose, commands]) => commands.map((command) => [command, purpose])),
+)('%j is %s', (command, purpose) => {
+  expect(purposeOf(command)).toBe(purpose)
+})
+
+describe('folding', () => {
+  test('counts passes, whatever their names say', () => {
+    const output = `${lines(90, (n) => `  ✓ FAILS with TypeError: ${n} errors at a.js:1`)}90 passed\n`
+    expect(present('./check.sh', output).text).toBe(`[90 passing lines]\n90 passed\n${POINTER}`)
+  })
+
+  test.each([
+    ['ticks in a diff', `AssertionError: differs\n- Expected\n+ Received\n\n@@ -1 +1 @@\n${passes(9)}- a\n+ b\n`],
+    ['repeated lines of a failure', `  ✗ rows\n${lines(50, () => '    row is null')}`],
+    ['a message that ends like a pass', lines(4, () => 'AssertionError: expected ... ok')],
+    ['debug prints', lines(30, (n) => `Fetching user ${n}`) + lines(30, (n) => `read data/${n}.json`)],
+    ['warnings', lines(30, (n) => `warning: option ${n} is deprecated`)],
+    ['skipped tests', lines(5, (n) => `ok ${n} - later # SKIP no database`)],
+    ['totals with a tick', '✓ 200 tests passed\n'],
+    ['a throw inside a dependency', 'Error: no\n    at parse (/a/node_modules/b/c.js:1:2)\n'],
+  ])('keeps %s', (_, kept) => {
+    const { text } = present('npm test', `${passes(100)}${kept}done\n${passes(100)}`)
+    expect(text).toContain(kept)
+    expect(text).toContain('[100 passing lines]')
+  })
+
+  test('keeps the last frame of a traceback, and the last line of a run that stopped', () => {
+    const frames = lines(9, (n) => `  File "/venv/site-packages/db.py", line ${n}, in run\n    step(${n})`)
+    const { text } = present(
+      'pytest',
+      `Traceback:\n  File "a.py", line 1\n    run()\n${frames}KeyError: 1\n${passes(100)}`,
+    )
+    expect(text).toMatch(/"a.py".*library frames\]\n[^\n]*line 8, in run\n {4}step\(8\)\nKeyError.*case 99\n/s)
+  })
+
+  test.each([
+    ['npm test', `${passes(30)}30 passed`],
+    ['./report.sh', passes(300)],
+    ['node export.mjs', lines(300, (n) => `ok,${n},passed`)],
+    ['npm test -- --json', JSON.stringify(Array(200).fill({ status: 'passed' }), null, 2)],
+    ['npm test && git diff', `${passes(300)}300 passed`],
+  ])('leaves the output of %s alone', (command, output) => {
+    expect(present(command, output)).toMatchObject({ text: output.trimEnd(), saved: undefined })
+  })
+})
+
+describe('over the budget', () => {
+  const chatter = (count) => lines(count, (n) => `request ${n} served`)
+  const failure = '  ✗ rounds\n    expected 1 to be 2\n    at test/a.js:7:1\n'
+
+  test.each([
+    ['chatter', chatter(20_000)],
+    ['warnings', lines(20_000, (n) => `warning: option ${n} is deprecated`)],
+    ['an error that is logged over and over', lines(20_000, (n) => `ERROR retry ${n} was refused`)],
+    ['one enormous line', `${'世'.repeat(300_000)}\n`],
+  ])('a failure wins over %s', (_, noise) => {
+    const { text } = present('./check.sh', `${noise}${failure}${noise}the end\n`, 3000)
+    expect(text).toContain(failure)
+    expect(text).toContain(`the end\n${POINTER}`)
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(3000)
+  })
+
+  test('a gap gives its lines in the saved file', () => {
+    const { text, saved } = present('npm test', chatter(5000) + failure + chatter(5000), 2000)
+    const [, before, first, last, after] = /(.*)\n\[lines (\d+)-(\d+) cut\]\n(.*)/.exec(text)
+    const all = saved.split('\n')
+    expect([all[first - 2], all[last]]).toEqual([before, after])
+  })
+})
