@@ -1,7 +1,7 @@
 /** The one place that assembles an engine. */
 import type { Feature } from './core/feature'
 import type { Log } from './core/log'
-import type { Model } from './core/model'
+import { type Model, ModelError } from './core/model'
 import { createPolicy } from './core/policy'
 import { redactKeys } from './core/redact'
 import { Session } from './core/session'
@@ -27,7 +27,7 @@ export interface SessionOptions {
   env: NodeJS.ProcessEnv
   /** These are asked whenever they are needed, so that a change takes effect mid-chat. */
   config(): Config
-  model(): Model
+  model(): Model | undefined
   /** Keys that did not come from the environment. */
   keys(): Iterable<string>
   /** Resolves once `config` gives what is now on disk. */
@@ -46,7 +46,7 @@ export function openSession({
   workspace,
   log,
   env,
-  model,
+  model: currentModel,
   keys,
   unattended,
   config,
@@ -75,6 +75,11 @@ export function openSession({
   const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])])
   const envKeys = KEY_VARIABLES.flatMap((name) => env[name] ?? [])
   const redact = (text: string): string => redactKeys(text, [...envKeys, ...keys()])
+  const model = (): Model => {
+    const current = currentModel()
+    if (!current) throw new ModelError('auth', 'No model is connected.')
+    return current
+  }
   const session: Session = new Session({ workspace, log, toolbox, features, policy, grant, model, redact, unattended })
   return Object.assign(session, { undo })
 }

@@ -7,6 +7,7 @@ import { ConfigError } from '../node/settings-file'
 import { runDemo, runPrompt } from './one-turn'
 import { type Flags, flagLayers, parseCommandLine, USAGE, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
+import { undoOrRedo } from './undo'
 
 async function main(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseCommandLine(args)
@@ -23,6 +24,11 @@ async function main(args: string[]): Promise<number> {
   for (const { source } of config.unapproved)
     printAside(`${source} is not in force until you approve it: run "tiller trust".`)
   if (command === 'sessions') return listSessions(config, flags)
+  const [verb, id, ...extra] = positionals
+  if (verb === 'undo' || verb === 'redo') {
+    if (!id || extra.length > 0) throw new UsageError(`Name one chat: tiller ${verb} SESSION_ID.`)
+    return undoOrRedo(verb, id, config, flags)
+  }
   if (command) throw new UsageError(`"${command}" is not a command. To send it as a prompt, quote it after -p.`)
   if (!flags.prompt?.trim()) throw new UsageError('Give a prompt with -p.')
   return runPrompt(flags.prompt, flags, config)

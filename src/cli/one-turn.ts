@@ -5,10 +5,8 @@ import { baseUrlOf, keyFromEnv, modelOptions } from '../models/endpoint'
 import { createModel } from '../models/model'
 import { presetFor } from '../models/presets'
 import { type Config, loadConfig } from '../node/config'
-import { diskWorkspace } from '../node/disk-workspace'
-import { SessionStore } from '../node/session-store'
 import type { TurnEndEntry } from '../protocol/entries'
-import { openSession, openShell } from '../wiring'
+import { openHere } from './open'
 import { type Flags, flagLayers, UsageError } from './options'
 import { printAside, printJson, textPrinter } from './print'
 
@@ -49,21 +47,7 @@ async function runTurn(
   model: Model,
   env: NodeJS.ProcessEnv,
 ): Promise<number> {
-  const store = new SessionStore(config.home, [config.root])
-  if (flags.resume !== undefined && !store.has(flags.resume)) {
-    throw new UsageError(`There is no chat "${flags.resume}" for this folder. "tiller sessions" lists those there are.`)
-  }
-  const session = openSession({
-    workspace: diskWorkspace([config.root], openShell(config, env)),
-    log: flags.resume === undefined ? store.create() : store.open(flags.resume),
-    env,
-    config: () => config,
-    // Only an answer to a question changes it, and here nobody is asked.
-    reloadConfig: async () => config,
-    model: () => model,
-    keys: () => (flags['api-key'] ? [flags['api-key']] : []),
-    unattended: true,
-  })
+  const session = openHere(config, { id: flags.resume, model, env, key: flags['api-key'] })
 
   let outcome: TurnEndEntry['outcome'] = 'failed'
   session.subscribe((event) => {

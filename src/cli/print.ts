@@ -49,7 +49,8 @@ export function textPrinter(): (event: SessionEvent) => void {
         printOut(`${event.text}\n`)
         break
       case 'compaction':
-        if (event.kind === 'summary') aside(`Summarized earlier messages: about ${event.before} tokens became ${event.after}.`)
+        if (event.kind === 'summary')
+          aside(`Summarized earlier messages: about ${event.before} tokens became ${event.after}.`)
         break
       case 'notice':
         aside(event.text)

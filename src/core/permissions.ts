@@ -20,7 +20,10 @@ export async function authorize(turn: Turn, label: StepLabel, action: Omit<Prepa
   if (verdict.kind === 'allow') return
   const { reason } = verdict
   if (verdict.kind === 'deny') throw new Denied(`Blocked. ${reason} Do not try another way round it.`)
-  if (turn.unattended) throw new Denied(`Denied: it needs the user's approval, and nobody is there to ask. ${reason}`)
+  if (turn.unattended)
+    throw new Denied(
+      `Denied: it needs the user's approval, and nobody is there to ask. ${reason} Go on without it, or tell the user.`,
+    )
   const view = await action.preview?.()
   const answer = await turn.ask({ kind: 'permission', label, reason, view, grants: verdict.grants }, turn.signal)
   if (answer.kind === 'allow') return answer.grants?.length ? turn.grant(answer.grants) : undefined

@@ -20,7 +20,7 @@ export async function freezePrefix(thread: Thread, { anew = false } = {}): Promi
 function environment({ workspace }: Thread): string {
   const [root, ...others] = workspace.roots
   return [
-    `Project folder, where relative paths start: ${root}`,
+    `Project folder: ${root}. Give paths relative to it.`,
     ...others.map((other) => `Also open, by absolute path: ${other}`),
     `${PLATFORMS[process.platform] ?? process.platform}, ${workspace.shell.name}. Date: ${new Date().toISOString().slice(0, 10)}.`,
   ].join('\n')

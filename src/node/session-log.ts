@@ -26,7 +26,7 @@ const PRIVATE = { folder: 0o700, file: 0o600 }
 
 export function reduceTitle(title: string | undefined, entry: Entry): string | undefined {
   if (entry.type === 'title') return oneLine(entry.title, 200)
-  if (title || entry.type !== 'queued') return title
+  if (title || entry.type !== 'queued' || /^\/[\w-]+$/.test(entry.prompt.text)) return title
   return oneLine(entry.prompt.text.slice(0, 1000), 80) || entry.prompt.attachments?.[0]?.label
 }
 

@@ -23,7 +23,7 @@ export const editFile = defineTool({
     const edit = { oldText: withoutBom(args.old_string), newText: withoutBom(args.new_string), all: args.replace_all }
     if (edit.oldText === edit.newText) throw new Error('old_string and new_string are the same.')
 
-    return prepareChange(context, args.file_path, async ({ file, knowledge }) => {
+    return prepareChange(context, { given: args.file_path, reads: true }, async ({ file, knowledge }) => {
       if (!edit.oldText && !file?.text) return { text: edit.newText, report: 'Written.' }
       if (!file) throw new Error(`${args.file_path} does not exist. Use write_file to create it.`)
       if (!edit.oldText)

@@ -11,7 +11,7 @@ import { notebookCells, showCells } from './notebook'
 const MAX_LINES = 2000
 const MAX_LINE_WIDTH = 2000
 /** A number on every line adds a quarter to a read. docs/context.md compares the forms. */
-const NUMBER_EVERY = 5
+const NUMBER_EVERY = 10
 const UNCHANGED = '[Unchanged since it was shown above.]'
 
 // The strictest limits among providers, since a refused image would spoil every later request.
@@ -27,7 +27,7 @@ const MEDIA_TYPES: Record<string, string> = {
 export const readFile = defineTool({
   name: 'read_file',
   description:
-    'Read a text file, image or notebook. offset and limit are in lines. Every fifth line starts with its number and →.',
+    'Read a text file, image or notebook. offset and limit are in lines. Every tenth line starts with its number and →.',
   schema: z.object({
     file_path: z.string(),
     offset: z.optional(z.coerce.number()),

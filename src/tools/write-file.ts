@@ -14,7 +14,7 @@ export const writeFile = defineTool({
   draft: (args) => args.content,
 
   prepare: ({ file_path: name, content }, context) =>
-    prepareChange(context, name, ({ file, knowledge }) => {
+    prepareChange(context, { given: name, reads: false }, ({ file, knowledge }) => {
       if (!file) return { text: content, report: 'Created.' }
       if (file.text && knowledge !== 'current') {
         const why = knowledge === 'stale' ? 'has changed since you read it' : 'exists, and you have not read it'

@@ -97,7 +97,7 @@ export class Chats {
   private start(log: Log, demo?: Demo): OpenChat {
     const { configuration } = this
     const config = (): Config => configuration.config ?? fail(configuration.error)
-    const model = (): Model => demo?.model ?? configuration.model ?? fail(new Error('No model is connected.'))
+    const model = (): Model | undefined => (demo ?? configuration).model
     const shell = this.terminal.mirror(openShell(config(), { ...commandEnv(), ...demo?.env }))
     const workspace = editorWorkspace(demo ? [demo.root] : this.roots, shell)
     const keys = (): Set<string> => configuration.keys

@@ -70,6 +70,24 @@ test.each([
   expect(mock.requests[1].messages.map(({ role }) => role)).toEqual(['system', 'user', 'assistant', 'tool', 'user'])
 })
 
+test("undo takes back the last turn but not the user's line, and redo returns it", async () => {
+  const change = call('bash', { command: 'echo agent >> a; echo agent > b' })
+  const { project, flags } = await setUp([change, 'Changed.'], { a: 'one\n' })
+  const { sessionId } = lines((await runCli(project, ['-p', 'Go', '--yes', '--json', ...flags])).stdout)[0]
+  project.write({ a: `mine\n${project.read('a')}` })
+  expect(await runCli(project, ['undo', sessionId])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Undid the turn "Go".*2 files/),
+  })
+  expect([project.read('a'), existsSync(project.path('b'))]).toEqual(['mine\none\n', false])
+  expect(await runCli(project, ['undo', sessionId])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no turn to undo'),
+  })
+  await runCli(project, ['redo', sessionId])
+  expect([project.read('a'), project.read('b')]).toEqual(['mine\none\nagent\n', 'agent\n'])
+})
+
 test('a failed turn exits with 1 and names the cause', async () => {
   const { project, flags } = await setUp([
     (_, response) => sendJson(response, 401, { error: { message: 'Key revoked' } }),

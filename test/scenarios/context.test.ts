@@ -67,10 +67,10 @@ describe('a re-read', () => {
     expect(chat.requests[3].messages.at(-1).content).toContain('f_49')
   })
 
-  test('numbers its first line and every fifth, and an edit that copies the numbers still lands', async () => {
-    const edit = call('edit_file', { file_path: 'f', old_string: 'd\n5→e', new_string: 'd\n5→E' })
-    const chat = await play({ f: 'a\nb\nc\nd\ne\nf\n' }, [read('f', { offset: 3 }), edit])
-    expect([chat.results()[0], chat.read('f')]).toEqual(['3→c\nd\n5→e\nf', 'a\nb\nc\nd\nE\nf\n'])
+  test('numbers its first line and every tenth, and an edit that copies the numbers still lands', async () => {
+    const edit = call('edit_file', { file_path: 'f', old_string: 'd\n10→e', new_string: 'd\n10→E' })
+    const chat = await play({ f: '\n\n\n\n\na\nb\nc\nd\ne\nf\n' }, [read('f', { offset: 8 }), edit])
+    expect([chat.results()[0], chat.read('f')]).toEqual(['8→c\nd\n10→e\nf', '\n\n\n\n\na\nb\nc\nd\nE\nf\n'])
   })
 })
 

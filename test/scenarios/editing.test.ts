@@ -161,6 +161,14 @@ describe('a file that changed since it was read', () => {
   })
 })
 
+test('an edit that misses does not quote a secret file before the user has allowed it', async () => {
+  const chat = await play({ '.env': 'TOKEN=hush' }, [edit('TOKEN=x', 'y', { file_path: '.env' })], {
+    answer: () => ({ kind: 'deny' }),
+  })
+  expect(chat.of('question')).toHaveLength(1)
+  expect(JSON.stringify(chat.requests)).not.toContain('hush')
+})
+
 test('write_file makes the folders that it needs', async () => {
   const chat = await play({}, [call('write_file', { file_path: 'a/b/c.txt', content: 'x\n' })])
   expect(existsSync(chat.path('a/b/c.txt'))).toBe(true)

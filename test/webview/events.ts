@@ -47,6 +47,7 @@ export const mayRun = (id: string, command: string): SessionEvent =>
     label: { action: 'run', subject: command.slice(0, 40) },
     reason: 'Commands need your approval.',
     view: { type: 'terminal', command, output: '' },
+    grants: [{ kind: 'bash', pattern: 'npm test *' }],
   })
 
 export const conversation = (turns: number): SessionEvent[] =>

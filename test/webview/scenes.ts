@@ -108,6 +108,17 @@ export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<
     await sidebar.open([...WORK, { type: 'turn_end', outcome: 'failed', problem }, choice], {}, theme)
   },
 
+  async 'changes to review, after an undo'(sidebar, theme) {
+    await sidebar.open(
+      [...WORK, DONE, { type: 'rewind', id: 'r', conversation: false, files: [{ path: '/a' }] }],
+      {},
+      theme,
+    )
+    const kinds = ['modified', 'added', 'deleted'] as const
+    const files = kinds.map((kind) => ({ location: at(`src/checkout/${kind}.ts`), kind, added: 12, removed: 3 }))
+    await sidebar.receive({ type: 'changes', files })
+  },
+
   async 'the cost breakdown'(sidebar, theme) {
     await sidebar.open([...WORK, { type: 'turn_end', outcome: 'cancelled' }], {}, theme)
     await sidebar.button(/^Context and cost/).click()

@@ -2,9 +2,10 @@
 import { diffView } from '../../core/diff'
 import { FileChanged, hashText, readText, type TextFile, writeText } from '../../core/files'
 import { locate, resolvePath, shortPath } from '../../core/paths'
+import { messageOf } from '../../core/text'
 import type { CallContext, Prepared, Result } from '../../core/tool'
 import type { Workspace } from '../../core/workspace'
-import type { StepLabel } from '../../protocol/steps'
+import type { StepLabel, View } from '../../protocol/steps'
 import { refusePlaceholders } from './placeholders'
 
 export interface Target {
@@ -27,7 +28,7 @@ export function fileLabel(action: StepLabel['action'], path: string | undefined,
 /** `plan` runs again at the moment of writing, since the user may have typed while they were being asked. */
 export function prepareChange(
   context: CallContext,
-  given: string,
+  { given, reads }: { given: string /** Its errors can quote the file. */; reads: boolean },
   plan: (target: Target) => Change | Promise<Change>,
 ): Prepared {
   const { workspace, conversation } = context
@@ -60,12 +61,20 @@ export function prepareChange(
     }
   }
 
-  return {
-    effects: { writes: [path] },
-    preview: async () => {
+  async function preview(): Promise<View> {
+    try {
       const { file, text } = await planned()
       return diffView(location, file?.text ?? '', text)
-    },
+    } catch (error) {
+      // An edit that cannot work is not worth a question, but its error quotes the file, which may be a secret.
+      if ((await context.policy({ reads: [path] })).kind === 'allow') throw error
+      return { type: 'text', text: `The edit will fail, and the model will be told:\n${messageOf(error)}` }
+    }
+  }
+
+  return {
+    effects: { writes: [path], reads: reads ? [path] : [] },
+    preview,
     run: () => write().catch((error: unknown) => (error instanceof FileChanged ? write() : Promise.reject(error))),
   }
 }

@@ -94,7 +94,7 @@ function choose(
   }))
   const picker = Object.assign(vscode.window.createQuickPick<Item>(), {
     title,
-    placeholder: "Only Tiller's changes are undone, not those to ignored files. You can redo this.",
+    placeholder: 'Your own edits stay, and you can redo. What commands did to ignored files is not covered.',
     ignoreFocusOut: true,
     items: [
       ...choices,

@@ -1,0 +1,34 @@
+import type { Model } from '../core/model'
+import type { Config } from '../node/config'
+import { diskWorkspace } from '../node/disk-workspace'
+import { SessionStore } from '../node/session-store'
+import { openSession, openShell, type TillerSession } from '../wiring'
+import { UsageError } from './options'
+
+interface Options {
+  /** Of the chat to continue. */
+  id?: string
+  model?: Model
+  env?: NodeJS.ProcessEnv
+  /** From the command line. */
+  key?: string
+}
+
+/** A session in the working folder, with nobody to ask. */
+export function openHere(config: Config, { id, model, env = process.env, key }: Options): TillerSession {
+  const store = new SessionStore(config.home, [config.root])
+  if (id !== undefined && !store.has(id)) {
+    throw new UsageError(`There is no chat "${id}" for this folder. "tiller sessions" lists those there are.`)
+  }
+  return openSession({
+    workspace: diskWorkspace([config.root], openShell(config, env)),
+    log: id === undefined ? store.create() : store.open(id),
+    env,
+    config: () => config,
+    // Only an answer to a question changes it.
+    reloadConfig: async () => config,
+    model: () => model,
+    keys: () => (key ? [key] : []),
+    unattended: true,
+  })
+}
