@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { SessionStore } from '../../src/node/session-store'
@@ -112,4 +112,22 @@ test('work stops, with the cause, when it can no longer be saved', async () => {
   expect(() => chat.session.send({ type: 'prompt', prompt: { text: 'Kept by the sender.' } })).toThrow(/ENOSPC/)
   chat.log.append = append
   expect((await chat.say()).outcome).toBe('done')
+})
+
+test('a chat stored in version 1 opens whole, carries on, and can still be undone', async () => {
+  const project = tempProject({ 'a.txt': 'one\nTWO\n' })
+  const { id, folder } = new SessionStore(project.home, [project.root]).create()
+  cpSync('test/fixtures/session-v1', folder, { recursive: true })
+  const log = join(folder, 'log.jsonl')
+  writeFileSync(log, readFileSync(log, 'utf8').replaceAll('/project', project.root))
+
+  const chat = await startChat({ project, resume: id, script: ['Hello again.'] })
+  expect(chat.store.list()[0].title).toBe('Version one')
+  const { items } = reduce(EMPTY_CHAT, chat.session.history())
+  expect(items.map(({ type }) => type)).toEqual(['user', 'reasoning', 'text', 'step', 'step', 'step', 'text', 'notice'])
+  await chat.say('Still there?')
+  expect(chat.requests[0].messages[1].content).toMatch(/keep it short.*Finished: a\.txt/s)
+  expect(JSON.stringify(chat.requests[0])).not.toContain('A second thought')
+  await chat.session.undo.discard()
+  expect(project.read('a.txt')).toBe('one\ntwo\n')
 })
