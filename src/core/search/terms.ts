@@ -1,0 +1,53 @@
+import { STOP_WORDS } from './stop-words'
+
+/** Turns text into what is indexed and looked up, in order and with repeats. */
+export type Analyzer = (text: string) => string[]
+
+/** Scripts that do not put spaces between words, or that join particles to them. */
+const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`
+const RUN = new RegExp(String.raw`([${CJK}]+)|(?:(?![${CJK}])[\p{L}\p{M}\p{N}])+(?:(?:\+\+|#)(?!\w))?`, 'gu')
+/** Splits `getHTTPServer` in three, and leaves `URLs` whole. */
+const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u
+const HIRAGANA = /^\p{sc=Hiragana}+$/u
+/** Anything longer is a hash or an encoded blob. */
+const LONGEST_WORD = 64
+
+/** The analyzer remembers the words that it has seen, as stemming them is most of the work of indexing. */
+export async function createAnalyzer(): Promise<Analyzer> {
+  const { stemmer } = await import('stemmer')
+  const seen = new Map<string, string[]>()
+
+  function wordTerms(word: string): string[] {
+    let terms = seen.get(word)
+    if (!terms) {
+      terms = spellings(word)
+        .filter((part) => !STOP_WORDS.has(part))
+        .map(stemmer)
+      seen.set(word, terms)
+    }
+    return terms
+  }
+
+  return (text) => {
+    const terms: string[] = []
+    for (const [run, cjk] of text.normalize('NFKC').matchAll(RUN)) {
+      if (cjk) for (const pair of pairs(cjk)) terms.push(pair)
+      else if (run.length <= LONGEST_WORD) terms.push(...wordTerms(run))
+    }
+    return terms
+  }
+}
+
+/** The whole word stays beside its parts, so that `github` finds `GitHub`. */
+function spellings(word: string): string[] {
+  const parts = word.split(HUMP)
+  return (parts.length > 1 ? [word, ...parts] : parts).map((part) => part.toLowerCase())
+}
+
+/** Overlapping pairs of characters stand in for words, with no dictionary. Pairs of hiragana are mostly grammar. */
+function pairs(run: string): string[] {
+  const characters = [...run]
+  if (characters.length === 1) return HIRAGANA.test(run) ? [] : characters
+  const all = characters.slice(1).map((character, index) => characters[index] + character)
+  return HIRAGANA.test(run) ? all : all.filter((pair) => !HIRAGANA.test(pair))
+}
