@@ -28,7 +28,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const actions: Actions = {
     ...chatActions(configuration, chats, sidebar),
     ...reviewActions(pending, { chats, snapshots, compose: (prompt) => sidebar.compose(prompt) }),
-    ...assistActions(),
+    ...assistActions(context, { configuration, chats, sidebar, snapshots }),
   }
   context.subscriptions.push(
     ...[configuration, pending, snapshots, sidebar],

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode'
 import type { Actions } from './actions'
 import type { App } from './app'
+import { offerRequests } from './assist/lightbulb'
 import { reportingErrors } from './errors'
 
 let app: Promise<App> | undefined
@@ -22,7 +23,10 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   const resolveWebviewView = async (view: vscode.WebviewView): Promise<void> => (await started()).sidebar.attach(view)
-  context.subscriptions.push(vscode.window.registerWebviewViewProvider('tiller.chat', { resolveWebviewView }))
+  context.subscriptions.push(
+    vscode.window.registerWebviewViewProvider('tiller.chat', { resolveWebviewView }),
+    offerRequests(),
+  )
 }
 
 export async function deactivate(): Promise<void> {
