@@ -1,4 +1,4 @@
-import { createAnalyzer } from './terms'
+import { createAnalyzer, ends } from './terms'
 
 export interface Fields {
   name: string
@@ -21,8 +21,6 @@ export interface Ranker<T> {
 }
 
 const NAME_BOOST = 2
-/** A long query is read this far from each end, which is where people write around what they paste. */
-const QUERY_EDGE = 1000
 const MOST_QUERY_TERMS = 24
 
 /** The one ranker, for skills, MCP tools and memory. It is a snapshot: make another when the items change. */
@@ -48,8 +46,7 @@ export async function createRanker<T>(items: readonly T[], fields: (item: T) => 
 
   /** The rarest terms say the most and cost the least to look up. */
   function queryTerms(query: string): string[] {
-    const read = query.length > 2 * QUERY_EDGE ? `${query.slice(0, QUERY_EDGE)} ${query.slice(-QUERY_EDGE)}` : query
-    return [...new Set(terms(read))]
+    return [...new Set(terms(ends(query)))]
       .filter((term) => frequency(term) > 0)
       .sort((a, b) => frequency(a) - frequency(b))
       .slice(0, MOST_QUERY_TERMS)

@@ -8,9 +8,21 @@ const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`
 const RUN = new RegExp(String.raw`([${CJK}]+)|(?:(?![${CJK}])[\p{L}\p{M}\p{N}])+(?:(?:\+\+|#)(?!\w))?`, 'gu')
 /** Splits `getHTTPServer` in three, and leaves `URLs` whole. */
 const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u
+const PAIR = new RegExp(`^[${CJK}]{2}$`, 'u')
 const HIRAGANA = /^\p{sc=Hiragana}+$/u
 /** Anything longer is a hash or an encoded blob. */
 const LONGEST_WORD = 64
+const END_LENGTH = 1000
+
+/** People write before or after what they paste, so the two ends of a long message stand for all of it. */
+export function ends(text: string): string {
+  return text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}…${text.slice(-END_LENGTH)}` : text
+}
+
+/** Whether a term is a pair of CJK characters, and so often only part of a word. */
+export function isPair(term: string): boolean {
+  return PAIR.test(term)
+}
 
 /** The analyzer remembers the words that it has seen, as stemming them is most of the work of indexing. */
 export async function createAnalyzer(): Promise<Analyzer> {
