@@ -47,4 +47,4 @@ const buildWebview = () =>
 
 rmSync('dist', { recursive: true, force: true })
 await Promise.all([buildHosts(), buildWebview()])
-cpSync('media/sample', 'dist/sample', { recursive: true })
+for (const folder of ['sample', 'skills']) cpSync(`media/${folder}`, `dist/${folder}`, { recursive: true })

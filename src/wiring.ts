@@ -1,22 +1,30 @@
 /** The one place that assembles an engine. */
-import type { Feature } from './core/feature'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { Feature, SlashCommand } from './core/feature'
 import type { Log } from './core/log'
 import { type Model, ModelError } from './core/model'
 import { createPolicy } from './core/policy'
+import type { Permissions, PolicyHost } from './core/policy/host'
 import { redactKeys } from './core/redact'
+import type { Role } from './core/role'
 import { Session } from './core/session'
+import type { Engine } from './core/thread'
 import { createToolbox } from './core/toolbox'
 import type { Shell, Workspace } from './core/workspace'
 import { contextFeature } from './features/context'
 import { diagnosticsFeature } from './features/diagnostics'
 import { mentionsFeature } from './features/mentions'
+import { Modes, roleFinder } from './features/modes'
 import { rulesFeature } from './features/rules'
+import { Library, skillFinder, skillsFeature } from './features/skills'
+import { tasksFeature } from './features/tasks'
 import { Undo } from './features/undo'
 import { KEY_VARIABLES } from './models/endpoint'
 import { type Config, storeGrants } from './node/config'
 import { diskProbe } from './node/probe'
 import { createShell } from './node/shell'
-import type { Grant } from './protocol/entries'
+import type { Offer } from './protocol/offer'
 import { builtInTools } from './tools'
 
 const RESTRICTED = 'The workspace is in Restricted Mode, where nothing is edited or run until the user trusts it.'
@@ -25,9 +33,12 @@ export interface SessionOptions {
   workspace: Workspace
   log: Log
   env: NodeJS.ProcessEnv
+  /** The folder that holds the built-in skills. */
+  assets: string
   /** These are asked whenever they are needed, so that a change takes effect mid-chat. */
   config(): Config
-  model(): Model | undefined
+  /** The chosen model, or another of the same endpoint. */
+  model(name?: string): Model | undefined
   /** Keys that did not come from the environment. */
   keys(): Iterable<string>
   /** Resolves once `config` gives what is now on disk. */
@@ -37,51 +48,93 @@ export interface SessionOptions {
   restricted?(): boolean
 }
 
-export type TillerSession = Session & { undo: Undo }
+export type TillerSession = Session & {
+  undo: Undo
+  /** What can be chosen or invoked, as it now is on disk. */
+  offer(): Promise<Offer>
+}
 
-/** The slash commands that the engine itself answers, for a front end to offer. */
-export const ENGINE_COMMANDS = contextFeature.commands ?? []
+export function openSession(options: SessionOptions): TillerSession {
+  const { workspace, log, env, config, unattended } = options
+  const { roots } = workspace
+  const tillerHome = config().home
 
-export function openSession({
-  workspace,
-  log,
-  env,
-  model: currentModel,
-  keys,
-  unattended,
-  config,
-  reloadConfig,
-  restricted,
-}: SessionOptions): TillerSession {
-  const policy = createPolicy({
-    workspace,
-    probe: diskProbe,
-    ownFolder: log.folder,
-    config,
-    lock: () => (restricted?.() ? { reason: RESTRICTED } : undefined),
+  const modes = new Modes(
+    roleFinder([tillerHome, ...roots.map((root) => join(root, '.tiller'))]),
+    () => session.conversation.work,
+  )
+  const permissionsOf = (roles: Role[]): Permissions => ({
+    ...config().permissions,
+    roles: roles.map(({ rules }) => rules),
   })
-  const grant = async (grants: Grant[]): Promise<void> => {
-    await storeGrants(config(), grants)
-    await reloadConfig()
+  const places = { roots, tillerHome, userHome: env.HOME ?? homedir(), builtIn: join(options.assets, 'skills') }
+  const library = new Library(skillFinder(places), () => permissionsOf([modes.current]))
+
+  /** A sub-agent's role comes on top of the mode, so it can never do more than the mode allows. */
+  function actingAs(...own: Role[]): Pick<Engine, 'policy' | 'model'> {
+    const roles = (): Role[] => [...own, modes.current]
+    const policy = createPolicy({
+      workspace,
+      probe: diskProbe,
+      ownFolder: log.folder,
+      config: () => ({ home: tillerHome, permissions: permissionsOf(roles()) }),
+      readable: () => library.foldersInUse(),
+      lock: () => (options.restricted?.() ? { reason: RESTRICTED } : readOnlyLock(roles())),
+    })
+    return { policy, model: () => options.model(roles().find((role) => role.model)?.model) ?? noModel() }
   }
+
+  const { policy, model } = actingAs()
   const undo = new Undo(workspace, log, () => session)
+  const commands = (): SlashCommand[] => features.flatMap((feature) => feature.commands ?? [])
   const features: Feature[] = [
+    modes.feature,
     undo.feature,
     contextFeature,
+    skillsFeature(library, () => commands().map(({ name }) => name)),
+    tasksFeature,
     mentionsFeature,
     rulesFeature(workspace, policy),
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
   ]
-  const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])])
+
   const envKeys = KEY_VARIABLES.flatMap((name) => env[name] ?? [])
-  const redact = (text: string): string => redactKeys(text, [...envKeys, ...keys()])
-  const model = (): Model => {
-    const current = currentModel()
-    if (!current) throw new ModelError('auth', 'No model is connected.')
-    return current
+  const session: Session = new Session({
+    ...{ workspace, log, features, policy, model, unattended },
+    toolbox: createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])]),
+    castAs: (name) => ({ role: modes.agent(name), ...actingAs(modes.agent(name)) }),
+    grant: (grants) => storeGrants(config(), grants).then(async () => void (await options.reloadConfig())),
+    redact: (text) => redactKeys(text, [...envKeys, ...options.keys()]),
+  })
+
+  async function offer(): Promise<Offer> {
+    const [roles, { skipped }] = [await modes.refresh(), await library.refresh()]
+    return {
+      modes: roles.modes.map(({ name, description, model }) => ({ name, description, model })),
+      commands: commands().map(({ name, description }) => ({ name, description })),
+      skills: library
+        .forUser()
+        .map(({ name, description, argumentHint, origin, path }) => ({
+          name,
+          description,
+          argumentHint,
+          origin,
+          path,
+        })),
+      skipped: [...roles.skipped, ...skipped],
+    }
   }
-  const session: Session = new Session({ workspace, log, toolbox, features, policy, grant, model, redact, unattended })
-  return Object.assign(session, { undo })
+
+  return Object.assign(session, { undo, offer })
+}
+
+function readOnlyLock(roles: Role[]): ReturnType<PolicyHost['lock']> {
+  const reason = roles.find((role) => role.readOnly)?.readOnly
+  return reason ? { reason, readers: true } : undefined
+}
+
+function noModel(): never {
+  throw new ModelError('auth', 'No model is connected.')
 }
 
 /** The shell for a session's commands, which never see Tiller's keys. */

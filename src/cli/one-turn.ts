@@ -2,13 +2,13 @@ import { join } from 'node:path'
 import type { Model } from '../core/model'
 import { createDemo, DEMO_PROMPT } from '../features/demo'
 import { baseUrlOf, keyFromEnv, modelOptions } from '../models/endpoint'
-import { createModel } from '../models/model'
+import { modelFamily } from '../models/family'
 import { presetFor } from '../models/presets'
 import { type Config, loadConfig } from '../node/config'
 import type { TurnEndEntry } from '../protocol/entries'
 import { openHere } from './open'
 import { type Flags, flagLayers, UsageError } from './options'
-import { printAside, printJson, textPrinter } from './print'
+import { printAside, printJson, printProposal, textPrinter } from './print'
 
 const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, cancelled: 130 }
 
@@ -16,7 +16,7 @@ export function runPrompt(prompt: string, flags: Flags, config: Config): Promise
   const { env } = process
   const baseUrl = baseUrlOf(config.settings, env)
   const options = modelOptions(config.settings, baseUrl, flags['api-key'] ?? keyFromEnv(baseUrl, env))
-  if (!('missing' in options)) return runTurn(prompt, flags, config, createModel(options), env)
+  if (!('missing' in options)) return runTurn(prompt, flags, config, modelFamily(options), env)
   if (options.missing === 'model') throw new UsageError(`Name a model of ${baseUrl} with --model or TILLER_MODEL.`)
   throw new UsageError(
     `There is no API key. Set ${presetFor(baseUrl)?.keyVariable}, name another endpoint with --base-url, or try --demo.`,
@@ -31,7 +31,7 @@ export async function runDemo(flags: Flags): Promise<number> {
     )
     const overrides = await flagLayers({ yes: true })
     const config = await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root, overrides })
-    return await runTurn(DEMO_PROMPT, { json: flags.json }, config, demo.model, {
+    return await runTurn(DEMO_PROMPT, { json: flags.json }, config, () => demo.model, {
       ...process.env,
       ...demo.env,
     })
@@ -44,10 +44,15 @@ async function runTurn(
   text: string,
   flags: Flags,
   config: Config,
-  model: Model,
+  models: (name?: string) => Model,
   env: NodeJS.ProcessEnv,
 ): Promise<number> {
-  const session = openHere(config, { id: flags.resume, model, env, key: flags['api-key'] })
+  const session = openHere(config, { id: flags.resume, models, env, key: flags['api-key'] })
+
+  const mode = flags.mode?.toLowerCase()
+  const modes = mode ? (await session.offer()).modes.map(({ name }) => name) : []
+  if (mode && !modes.includes(mode))
+    throw new UsageError(`There is no mode "${mode}". Choose one of: ${modes.join(', ')}.`)
 
   let outcome: TurnEndEntry['outcome'] = 'failed'
   session.subscribe((event) => {
@@ -61,8 +66,10 @@ async function runTurn(
   // The reader has gone, as with `| head`.
   process.stdout.on('error', cancel)
   try {
+    if (mode) session.send({ type: 'configure', mode })
     session.send({ type: 'prompt', prompt: { text } })
     await session.idle()
+    if (!flags.json) printProposal(session)
   } finally {
     await session.close()
   }

@@ -8,14 +8,14 @@ import { UsageError } from './options'
 interface Options {
   /** Of the chat to continue. */
   id?: string
-  model?: Model
+  models?(name?: string): Model
   env?: NodeJS.ProcessEnv
   /** From the command line. */
   key?: string
 }
 
 /** A session in the working folder, with nobody to ask. */
-export function openHere(config: Config, { id, model, env = process.env, key }: Options): TillerSession {
+export function openHere(config: Config, { id, models, env = process.env, key }: Options): TillerSession {
   const store = new SessionStore(config.home, [config.root])
   if (id !== undefined && !store.has(id)) {
     throw new UsageError(`There is no chat "${id}" for this folder. "tiller sessions" lists those there are.`)
@@ -24,10 +24,11 @@ export function openHere(config: Config, { id, model, env = process.env, key }: 
     workspace: diskWorkspace([config.root], openShell(config, env)),
     log: id === undefined ? store.create() : store.open(id),
     env,
+    assets: __dirname,
     config: () => config,
     // Only an answer to a question changes it.
     reloadConfig: async () => config,
-    model: () => model,
+    model: (name) => models?.(name),
     keys: () => (key ? [key] : []),
     unattended: true,
   })

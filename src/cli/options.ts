@@ -15,6 +15,7 @@ Options:
   -p, --prompt TEXT          What to do
   -r, --resume SESSION_ID    Continue an earlier chat
   -m, --model MODEL
+      --mode MODE            build, plan, compose or one of your own
       --base-url URL         An OpenAI-compatible endpoint, with its /v1
       --api-key KEY          Better set TILLER_API_KEY: other users can see a command line
       --provider NAME        openai, deepseek, openrouter, ollama, lmstudio or llamacpp
@@ -33,6 +34,7 @@ const FLAGS = {
   model: { type: 'string', short: 'm' },
   'base-url': { type: 'string' },
   'api-key': { type: 'string' },
+  mode: { type: 'string' },
   provider: { type: 'string' },
   config: { type: 'string' },
   yes: { type: 'boolean' },

@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from 'node:fs'
+import type { Session } from '../core/session'
 import { withoutControls } from '../core/text'
 import type { SessionEvent } from '../protocol/events'
 import { type StepLabel, stepVerb } from '../protocol/steps'
@@ -7,6 +9,16 @@ export const printOut = (text: string): void => void process.stdout.write(withou
 export const printAside = (line: string): void => void process.stderr.write(`${withoutControls(line)}\n`)
 
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`)
+
+/** A plan or spec that is waiting is the turn's answer. */
+export function printProposal({ id, conversation }: Session): void {
+  const { proposal } = conversation.work
+  if (!proposal || proposal.approved || !existsSync(proposal.path)) return
+  printOut(readFileSync(proposal.path, 'utf8'))
+  printAside(
+    `\nEdit the ${proposal.noun} in ${proposal.path} if you like. To carry it out: tiller -r ${id} -p /approve`,
+  )
+}
 
 /** Prints the model's words to stdout and all else to stderr, so that the answer can be piped. */
 export function textPrinter(): (event: SessionEvent) => void {

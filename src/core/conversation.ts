@@ -7,6 +7,7 @@ import type {
   PrefixEntry,
   ResultEntry,
   UserEntry,
+  Work,
 } from '../protocol/entries'
 import type { Outcome, StepLabel } from '../protocol/steps'
 import type { Message, ModelRequest } from './model'
@@ -29,6 +30,7 @@ export interface ResultItem {
   label: StepLabel
   outcome?: Outcome
   memo?: Memo
+  endsTurn?: boolean
   snipped?: boolean
 }
 
@@ -61,6 +63,10 @@ export class Conversation {
   readonly unanswered = new Map<string, ResultItem>()
   /** The part of the latest checkpoint that tells of the work. */
   summary = ''
+  checkpoints = 0
+  work: Work = {}
+  /** The skills that have been loaded, the latest last, and how many checkpoints there had been by then. */
+  readonly skills = new Map<string, { argument: string; checkpoints: number }>()
   cwd?: string
   /** A turn began and has not ended. */
   open = false
@@ -101,6 +107,9 @@ export class Conversation {
         break
       case 'compaction':
         this.compact(entry)
+        break
+      case 'work':
+        this.work = entry.work
         break
       case 'turn_end':
         this.open = false
@@ -152,11 +161,11 @@ export class Conversation {
     }
   }
 
-  private addResult({ callId, text, images, memo, outcome, view }: ResultEntry): void {
+  private addResult({ callId, text, images, memo, outcome, view, endsTurn }: ResultEntry): void {
     const item = this.unanswered.get(callId)
     if (!item) return
     this.unanswered.delete(callId)
-    this.replace(Object.assign(item, { outcome, memo }), { role: 'tool', callId, text, images })
+    this.replace(Object.assign(item, { outcome, memo, endsTurn }), { role: 'tool', callId, text, images })
     if (view?.type === 'diff') this.edited.add(view.location.label)
     if (memo) this.remember(memo)
   }
@@ -175,6 +184,7 @@ export class Conversation {
     this.items = [{ kind: 'checkpoint', message: { role: 'user', text: entry.checkpoint } }, ...tail]
     this.tokens = sizeOf(this.items)
     this.summary = entry.summary
+    this.checkpoints++
   }
 
   private add(item: Item): void {
@@ -187,7 +197,11 @@ export class Conversation {
     item.message = message
   }
 
-  private remember({ seen, cwd }: Memo): void {
+  private remember({ seen, cwd, skill }: Memo): void {
+    if (skill) {
+      this.skills.delete(skill.name)
+      this.skills.set(skill.name, { argument: skill.argument, checkpoints: this.checkpoints })
+    }
     if (seen) this.seen.set(seen.path, seen.hash)
     this.cwd = cwd ?? this.cwd
   }

@@ -9,8 +9,12 @@ export type Note = Omit<NoteEntry, 'type'>
 export interface SlashCommand {
   name: string
   description: string
-  run(argument: string, turn: Turn): Promise<void>
+  /** May give a message to send in the user's name. */
+  run(argument: string, turn: Turn): Promise<string | undefined>
 }
+
+/** The message is not sent, and goes back to the user with the reason. */
+export class Refusal extends Error {}
 
 /** Plugs into a session. Every part is optional, and each session has features of its own. */
 export interface Feature {
@@ -20,8 +24,11 @@ export interface Feature {
   apply?(entry: Entry): void
   /** A section of the system prompt. Read once, when the prompt is frozen. */
   prompt?(): Promise<string | undefined>
+  beforeTurn?(turn: Turn): Promise<void>
   /** Context to send with the user's message. */
   attach?(prompt: Prompt, turn: Turn): Promise<Attachment[]>
+  /** The message has been added. What is recorded from here on goes if it is rewound. */
+  afterPrompt?(turn: Turn): void
   /** Surrounds a permitted call. */
   aroundCall?(effects: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result>
   /** A tool has just written a file. */

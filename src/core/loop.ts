@@ -24,6 +24,10 @@ export async function runLoop(turn: Turn): Promise<string> {
     if (reply.calls.length > 0) {
       await runCalls(turn, reply, resultBudget((await measureSpace(turn)).room, reply.calls.length))
       turn.signal.throwIfAborted()
+      const waitsForUser = turn.conversation.items.some(
+        (item) => item.kind === 'result' && item.endsTurn && item.step === turn.conversation.steps,
+      )
+      if (waitsForUser) return reply.text
       malformed = reply.calls.every((call) => isMalformed(call, reply)) ? malformed + 1 : 0
       if (malformed < MAX_MALFORMED_IN_A_ROW) continue
       throw new Error(

@@ -12,7 +12,13 @@ export async function freezePrefix(thread: Thread, { anew = false } = {}): Promi
   if (hasSameTools && !anew) return
   const sections = await Promise.all(thread.features.map((feature) => feature.prompt?.()))
   // What varies least comes first, so that chats share as long a cached prefix as they can.
-  const parts = [instructions, ...sections, environment(thread), thread.isSubAgent && subAgent]
+  const parts = [
+    instructions,
+    ...sections,
+    environment(thread),
+    thread.isSubAgent && subAgent,
+    thread.role?.instructions,
+  ]
   const system = parts.flatMap((part) => (part ? part.trim() : [])).join('\n\n')
   if (!hasSameTools || system !== prefix?.system) thread.emit({ type: 'prefix', system, tools })
 }

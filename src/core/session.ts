@@ -4,6 +4,7 @@ import { type Command, isDelta, type SessionEvent } from '../protocol/events'
 import { reduceQueue } from '../protocol/reduce'
 import { activeEntries, movesConversation } from '../protocol/rewind'
 import { Conversation, INTERRUPTED } from './conversation'
+import { Refusal } from './feature'
 import { LogInUse } from './log'
 import { problemOf } from './problems'
 import { Questions } from './questions'
@@ -52,6 +53,10 @@ export class Session {
 
   get busy(): boolean {
     return this.running !== undefined
+  }
+
+  get conversation(): Conversation {
+    return this.thread.conversation
   }
 
   history(): Entry[] {
@@ -118,6 +123,9 @@ export class Session {
       case 'retry':
         if (!this.running && this.thread.conversation.items.length > 0) this.work = this.runTurns(undefined)
         break
+      case 'configure':
+        this.emit({ type: 'mode', name: command.mode })
+        break
       case 'rename':
         this.emit({ type: 'title', title: command.title })
         break
@@ -156,6 +164,11 @@ export class Session {
       return { type: 'turn_end', outcome: 'done' }
     } catch (error) {
       if (turn.signal.aborted && !this.saveError) return { type: 'turn_end', outcome: 'cancelled' }
+      if (prompt && error instanceof Refusal) {
+        this.emit({ type: 'unqueued', id: prompt.id })
+        const returned = { text: prompt.text, attachments: prompt.attachments }
+        return { type: 'turn_end', outcome: 'failed', problem: { message: error.message, fixes: [] }, returned }
+      }
       return { type: 'turn_end', outcome: 'failed', problem: problemOf(this.saveError ?? error) }
     } finally {
       for (const feature of turn.features) await feature.afterTurn?.(turn)

@@ -5,6 +5,7 @@ import type { Feature } from './feature'
 import type { Log } from './log'
 import type { Model } from './model'
 import type { Policy } from './permissions'
+import type { Role } from './role'
 import type { Toolbox } from './toolbox'
 import type { Workspace } from './workspace'
 
@@ -19,6 +20,8 @@ export interface Engine {
   grant(grants: Grant[]): Promise<void>
   /** Asked at each step, so that the user can change model mid-chat. */
   model(): Model
+  /** The role that a sub-agent is to have, with its policy and model. Throws if there is none of that name. */
+  castAs(role: string): Pick<Engine, 'policy' | 'model'> & { role: Role }
   /** Removes Tiller's own keys from text on its way to the log or the model. */
   redact(text: string): string
   /** Nobody is there to answer a question. */
@@ -42,6 +45,8 @@ export interface Thread extends Engine {
   /** Adds the messages that are waiting to steer the turn, and says whether there were any. */
   takeSteering(turn: Turn): Promise<boolean>
   isSubAgent: boolean
+  /** A sub-agent's, if it was given one. */
+  role?: Role
 }
 
 export interface Turn extends Thread {

@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini'
 import type { ResultEntry } from '../protocol/entries'
 import type { StepLabel, View } from '../protocol/steps'
+import type { Rule } from './settings'
 import type { Command } from './shell'
 import type { Turn } from './thread'
 import type { Workspace } from './workspace'
@@ -12,6 +13,8 @@ export interface Effects {
   /** Files from which a search that is already allowed would show lines. */
   reveals?: readonly string[]
   command?: Command
+  /** A skill to load, with the rules in its own header. */
+  skill?: { name: string; rules: Rule[] }
   /** Must run alone, although it declares no write or command itself. */
   exclusive?: boolean
 }

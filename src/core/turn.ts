@@ -1,8 +1,8 @@
 /** What a message of the user's sets off: a slash command, or the loop. */
-import type { QueuedPrompt } from '../protocol/entries'
+import type { Attachment, QueuedPrompt } from '../protocol/entries'
 import { withinBudget } from './calls'
 import { measureSpace } from './context/space'
-import type { SlashCommand } from './feature'
+import { Refusal, type SlashCommand } from './feature'
 import { runLoop } from './loop'
 import { freezePrefix } from './prefix'
 import type { Turn } from './thread'
@@ -10,23 +10,35 @@ import { resultBudget } from './tokens'
 
 /** Without a prompt, it carries on from where the last turn stopped. */
 export async function takeTurn(turn: Turn, prompt: QueuedPrompt | undefined): Promise<void> {
+  for (const feature of turn.features) await feature.beforeTurn?.(turn)
   await freezePrefix(turn)
   const invoked = prompt && invocation(turn, prompt.text)
-  if (invoked) {
-    turn.emit({ type: 'unqueued', id: prompt.id })
-    await invoked.command.run(invoked.argument, turn)
-    return
-  }
-  if (prompt) await addPrompt(turn, prompt)
+  const text = invoked
+    ? await invoked.command.run(invoked.argument, turn).finally(() => unqueue(turn, prompt))
+    : prompt?.text
+  if (invoked && text === undefined) return
+  if (prompt && text !== undefined) await addPrompt(turn, { ...prompt, text })
   else if (turn.conversation.items.at(-1)?.kind === 'reply') turn.emit({ type: 'note', text: 'Continue.' })
   await runLoop(turn)
 }
 
+const unqueue = (turn: Turn, { id }: QueuedPrompt): void => turn.emit({ type: 'unqueued', id })
+
 /** Adds the queued messages that are meant for the running turn. A slash command waits for its end. */
 export async function steer(turn: Turn, queue: QueuedPrompt[]): Promise<boolean> {
   const steering = queue.filter((prompt) => prompt.steer && !invocation(turn, prompt.text))
-  for (const prompt of steering) await addPrompt(turn, prompt)
-  return steering.length > 0
+  let added = false
+  for (const prompt of steering) {
+    try {
+      await addPrompt(turn, prompt)
+      added = true
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+      // The running turn goes on. The message is refused, and returned, when its own turn comes.
+      turn.emit({ type: 'queued', prompt: { ...prompt, steer: false } })
+    }
+  }
+  return added
 }
 
 /** Anything else that starts with a slash, such as a path, is an ordinary message. */
@@ -40,14 +52,14 @@ async function addPrompt(turn: Turn, { id, text, attachments: given = [] }: Queu
   const found = [...given]
   for (const feature of turn.features)
     found.push(...((await feature.attach?.({ text, attachments: found }, turn)) ?? []))
-  if (found.length === 0) {
-    turn.emit({ type: 'user', id, text })
-    return
-  }
-  const limits = { ...turn, budget: resultBudget((await measureSpace(turn)).room, found.length) }
-  const attachments = found.map((attachment) => {
-    const content = attachment.text && withinBudget(limits, attachment.text)
-    return content === attachment.text ? attachment : { ...attachment, text: content, memo: undefined }
+  turn.emit({ type: 'user', id, text, attachments: found.length > 0 ? await withinRoom(turn, found) : undefined })
+  for (const feature of turn.features) feature.afterPrompt?.(turn)
+}
+
+async function withinRoom(turn: Turn, attachments: Attachment[]): Promise<Attachment[]> {
+  const limits = { ...turn, budget: resultBudget((await measureSpace(turn)).room, attachments.length) }
+  return attachments.map((attachment) => {
+    const text = attachment.text && withinBudget(limits, attachment.text)
+    return text === attachment.text ? attachment : { ...attachment, text, memo: undefined }
   })
-  turn.emit({ type: 'user', id, text, attachments })
 }

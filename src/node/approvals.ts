@@ -14,7 +14,7 @@ const Approvals = z.object({
   /** Hashes of the project's own settings, as they were when approved. */
   settings: z._default(z.array(z.string()), []),
   /** What "Always allow" has allowed. */
-  grants: z._default(z.array(z.object({ kind: z.enum(['bash', 'edit', 'read']), pattern: z.string() })), []),
+  grants: z._default(z.array(z.object({ kind: z.enum(['bash', 'edit', 'read', 'skill']), pattern: z.string() })), []),
 })
 
 export type Approvals = z.infer<typeof Approvals>

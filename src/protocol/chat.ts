@@ -1,5 +1,5 @@
 /** What a chat looks like, folded from its events. */
-import type { Attachment, ContextParts, Fix, Question, QueuedPrompt } from './entries'
+import type { Attachment, ContextParts, Fix, Question, QueuedPrompt, Work } from './entries'
 import type { StepLabel, StepStatus, View } from './steps'
 
 export interface StepItem {
@@ -17,7 +17,14 @@ export interface StepItem {
 
 /** An item is replaced, never changed, so that views can compare by identity. Its key is stable. */
 export type Item =
-  | { type: 'user'; key: string; id: string; text: string; attachments: Attachment[] }
+  | {
+      type: 'user'
+      key: string
+      id: string
+      text: string
+      attachments: Attachment[] /** As it stood before. */
+      work: Work
+    }
   | { type: 'text' | 'reasoning'; key: string; text: string; streaming: boolean }
   | { type: 'notice'; key: string; level: 'info' | 'warning' | 'error'; text: string; fixes: Fix[] }
   | StepItem
@@ -46,7 +53,9 @@ export interface Chat {
   queue: QueuedPrompt[]
   meter: Meter
   /** The rewinds since the last message, oldest first, with what each took out of the transcript. */
-  rewinds: { id: string; files: number; items: Item[] }[]
+  rewinds: { id: string; files: number; items: Item[]; work: Work }[]
+  mode: string
+  work: Work
   /** Counts entries, to give each item its key. */
   entries: number
   /** Counts replies, so that a streaming item keeps its key once it is stored. */
@@ -59,6 +68,8 @@ export const EMPTY_CHAT: Chat = {
   questions: [],
   queue: [],
   rewinds: [],
+  mode: 'build',
+  work: {},
   meter: { context: 0, estimated: false, input: 0, cached: 0, output: 0, cost: 0, unpriced: false },
   entries: 0,
   replies: 0,

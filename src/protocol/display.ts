@@ -11,7 +11,9 @@ function slim(entry: Entry): Entry {
     case 'user':
       return {
         ...entry,
-        attachments: entry.attachments?.map(({ label, location, image }): Attachment => ({ label, location, image })),
+        attachments: entry.attachments?.map(
+          (attachment): Attachment => ({ ...attachment, text: undefined, memo: undefined }),
+        ),
       }
     case 'assistant':
       return { ...entry, replay: undefined, calls: entry.calls.map((call) => ({ ...call, arguments: '' })) }

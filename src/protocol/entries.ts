@@ -20,6 +20,7 @@ export interface Image {
 /** Context that goes with a message: a selection, a mentioned file, a pasted image. */
 export interface Attachment {
   label: string
+  kind?: 'skill'
   location?: Location
   text?: string
   image?: Image
@@ -75,13 +76,15 @@ export interface Memo {
   seen?: { path: string; hash: string /** The first and last that the result shows. */; lines?: [number, number] }
   /** The result only points at the earlier one with this number. */
   repeats?: number
+  /** A skill was loaded. */
+  skill?: { name: string; argument: string }
   /** Where the shell was left. */
   cwd?: string
 }
 
 /** What "Always allow" would allow from now on: commands or paths that match the pattern. */
 export interface Grant {
-  kind: 'bash' | 'edit' | 'read'
+  kind: 'bash' | 'edit' | 'read' | 'skill'
   pattern: string
 }
 
@@ -147,6 +150,8 @@ export interface ResultEntry {
   text: string
   images?: Image[]
   memo?: Memo
+  /** The model is not asked again until the user has had their say. */
+  endsTurn?: boolean
   /** For people: short remarks that follow the step's subject, such as "2.1 s". */
   facts?: string[]
   view?: View
@@ -166,6 +171,8 @@ export interface TurnEndEntry {
   type: 'turn_end'
   outcome: 'done' | 'cancelled' | 'failed'
   problem?: Problem
+  /** A message that was refused, for the user to correct. */
+  returned?: Prompt
 }
 
 /** A file's content, by the name of its copy in the session's folder. A link's content is its target. */
@@ -225,7 +232,44 @@ export type CompactionEntry =
       usage?: Usage
     }
 
+export interface Task {
+  /** Such as T1, or T1.2 beneath it. */
+  id: string
+  title: string
+  status: 'open' | 'doing' | 'blocked' | 'done' | 'dropped'
+  /** The tasks that it waits for. */
+  after?: string[]
+}
+
+/** A document for the user to edit and approve. */
+export interface Proposal {
+  /** "plan" or "spec". */
+  noun: string
+  title: string
+  path: string
+  /** Of the text as the model wrote it. */
+  hash: string
+  /** The mode in which it was made. */
+  mode: string
+  approved?: boolean
+}
+
+export const PHASES = ['decide', 'spec', 'implement', 'verify', 'review', 'report'] as const
+export type Phase = (typeof PHASES)[number]
+
+/** Where the work stands. It is part of the conversation, so a rewind takes it back too. */
+export interface Work {
+  /** In order, each before those beneath it. */
+  tasks?: Task[]
+  proposal?: Proposal
+  /** Only in compose mode. */
+  phase?: Phase
+}
+
 export type Entry =
+  | { type: 'work'; work: Work }
+  /** The user's choice, which a rewind leaves as it is. */
+  | { type: 'mode'; name: string }
   | CompactionEntry
   /** A slash command's answer, in Markdown. The model does not see it. */
   | { type: 'report'; text: string }

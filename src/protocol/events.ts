@@ -43,4 +43,6 @@ export type Command =
   | { type: 'cancel' }
   /** Carries on from where a failed or stopped turn left off. */
   | { type: 'retry' }
+  /** Takes effect at the next call, also during a turn. */
+  | { type: 'configure'; mode: string }
   | { type: 'rename'; title: string }

@@ -65,19 +65,29 @@ function applyEntry(chat: Chat, entry: Entry): void {
   switch (entry.type) {
     case 'user': {
       const { id, text, attachments = [] } = entry
-      chat.items.push({ type: 'user', key: `user:${id}`, id, text, attachments })
+      chat.items.push({ type: 'user', key: `user:${id}`, id, text, attachments, work: chat.work })
       chat.rewinds = []
       break
     }
     case 'rewind': {
       const index = chat.items.findLastIndex((item) => item.key === `user:${entry.to}`)
       const items = entry.conversation && index >= 0 ? chat.items.splice(index) : []
-      chat.rewinds = [...chat.rewinds, { id: entry.id, files: entry.files.length, items }]
+      chat.rewinds = [...chat.rewinds, { id: entry.id, files: entry.files.length, items, work: chat.work }]
+      if (items[0]?.type === 'user') chat.work = items[0].work
       break
     }
-    case 'redo':
-      chat.items = chat.items.concat(chat.rewinds.find(({ id }) => id === entry.id)?.items ?? [])
-      chat.rewinds = chat.rewinds.filter(({ id }) => id !== entry.id)
+    case 'redo': {
+      const rewind = chat.rewinds.find(({ id }) => id === entry.id)
+      chat.items = chat.items.concat(rewind?.items ?? [])
+      chat.work = rewind?.work ?? chat.work
+      chat.rewinds = chat.rewinds.filter((other) => other !== rewind)
+      break
+    }
+    case 'mode':
+      chat.mode = entry.name
+      break
+    case 'work':
+      chat.work = entry.work
       break
     case 'assistant':
       addReply(chat, entry)

@@ -34,6 +34,8 @@ const VERBS = {
   stop: ['stop', 'Stopping', 'Stopped'],
   delegate: ['delegate', 'Delegating', 'Delegated'],
   ask: ['ask', 'Asking', 'Asked'],
+  propose: ['propose', 'Proposing', 'Proposed'],
+  update: ['update', 'Updating', 'Updated'],
   use: ['use', 'Using', 'Used'],
 } as const
 

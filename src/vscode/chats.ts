@@ -97,7 +97,7 @@ export class Chats {
   private start(log: Log, demo?: Demo): OpenChat {
     const { configuration } = this
     const config = (): Config => configuration.config ?? fail(configuration.error)
-    const model = (): Model | undefined => (demo ?? configuration).model
+    const model = (name?: string): Model | undefined => demo?.model ?? configuration.models?.(name)
     const shell = this.terminal.mirror(openShell(config(), { ...commandEnv(), ...demo?.env }))
     const workspace = editorWorkspace(demo ? [demo.root] : this.roots, shell)
     const keys = (): Set<string> => configuration.keys
@@ -105,6 +105,7 @@ export class Chats {
       workspace,
       log,
       env: process.env,
+      assets: this.context.asAbsolutePath('dist'),
       config,
       model,
       keys,

@@ -3,7 +3,7 @@ import * as vscode from 'vscode'
 import type { Model } from '../core/model'
 import { Settings } from '../core/settings'
 import { baseUrlOf, keyFromEnv, modelOptions } from '../models/endpoint'
-import { createModel } from '../models/model'
+import { modelFamily } from '../models/family'
 import { type Config, loadConfig } from '../node/config'
 import { type Layer, toLayer } from '../node/settings-file'
 import { openFolders } from './workspace'
@@ -19,7 +19,7 @@ export class Configuration implements vscode.Disposable {
   config?: Config
   /** Why the latest load failed. */
   error?: unknown
-  model?: Model
+  models?: (name?: string) => Model
   readonly keys = new Set<string>()
 
   private readonly changed = new vscode.EventEmitter<void>()
@@ -46,6 +46,10 @@ export class Configuration implements vscode.Disposable {
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidGrantWorkspaceTrust(reload),
     )
+  }
+
+  get model(): Model | undefined {
+    return this.models?.()
   }
 
   get baseUrl(): string {
@@ -102,7 +106,7 @@ export class Configuration implements vscode.Disposable {
     this.config = config
     // The same model object is kept while it can be, since it remembers what its server accepts.
     const identity = JSON.stringify(options)
-    if (identity !== this.modelIdentity) this.model = 'missing' in options ? undefined : createModel(options)
+    if (identity !== this.modelIdentity) this.models = 'missing' in options ? undefined : modelFamily(options)
     this.modelIdentity = identity
   }
 }

@@ -2,7 +2,6 @@ import * as vscode from 'vscode'
 import { messageOf } from '../core/text'
 import { EMPTY_CHAT } from '../protocol/chat'
 import type { FromWebview, LocalServer, SidebarState, ToWebview } from '../protocol/sidebar'
-import { ENGINE_COMMANDS } from '../wiring'
 import { type Actions, SLASH_COMMANDS } from './actions'
 import type { Chats } from './chats'
 import type { Configuration } from './configuration'
@@ -154,7 +153,7 @@ export class Sidebar implements vscode.Disposable {
       model: (demo ?? this.configuration).model?.name,
       demo: demo !== undefined,
       localServers: this.servers,
-      commands: [...SLASH_COMMANDS, ...ENGINE_COMMANDS].map(({ name, description }) => ({ name, description })),
+      commands: SLASH_COMMANDS.map(({ name, description }) => ({ name, description })),
       permissionLevel: demo || vscode.workspace.isTrusted ? level : 'restricted',
       selection: selectionLabel(),
       blocked: demo ? undefined : this.blocked(),

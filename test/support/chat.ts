@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto'
+import { resolve } from 'node:path'
 import { expect, onTestFinished, vi } from 'vitest'
 import { modelOptions } from '../../src/models/endpoint'
-import { createModel } from '../../src/models/model'
+import { modelFamily } from '../../src/models/family'
 import { loadConfig } from '../../src/node/config'
 import { diskWorkspace } from '../../src/node/disk-workspace'
 import { SessionStore } from '../../src/node/session-store'
@@ -67,7 +68,7 @@ export async function startChat({
   const env = { ...project.env, ...extraEnv }
   const sources = { env, root: project.root, overrides: [toLayer('The test', { model: MODEL, ...settings })] }
   const config = await loadConfig(sources)
-  const model = createModel({ ...modelOptions(config.settings, mock.baseUrl, env.TILLER_API_KEY), retryDelayMs: 1 })
+  const model = modelFamily({ ...modelOptions(config.settings, mock.baseUrl, env.TILLER_API_KEY), retryDelayMs: 1 })
   const store = new SessionStore(project.home, roots)
   const log = resume ? store.open(resume) : store.create()
   const session = openSession({
@@ -76,7 +77,8 @@ export async function startChat({
     env,
     config: () => config,
     reloadConfig: async () => Object.assign(config, await loadConfig(sources)),
-    model: () => model,
+    model,
+    assets: resolve('media'),
     keys: () => [],
     unattended: false,
     ...options,

@@ -18,7 +18,12 @@ interface Props {
   onAnswered(): void
 }
 
-const RULE_NAMES: Record<Grant['kind'], string> = { bash: 'Rule: run', edit: 'Rule: edit', read: 'Rule: read' }
+const RULE_NAMES: Record<Grant['kind'], string> = {
+  bash: 'Rule: run',
+  edit: 'Rule: edit',
+  read: 'Rule: read',
+  skill: 'Rule: load',
+}
 
 type FormProps<Kind> = { question: Extract<Question, { kind: Kind }>; reply(answer: Answer): void }
 

@@ -16,6 +16,8 @@ const ACTION_ICONS: Record<StepLabel['action'], string> = {
   stop: 'debug-stop',
   delegate: 'type-hierarchy-sub',
   ask: 'question',
+  propose: 'note',
+  update: 'checklist',
   use: 'tools',
 }
 

@@ -62,7 +62,7 @@ function judgePart(permissions: Permissions, { text, aliases = [], kind, reason 
   if (kind === 'unread') return ask(reason)
   if (permissions.level === 'allowAll') {
     // What is hidden could be just what a rule forbids.
-    const forbids = [...permissions.rules, ...permissions.limits].some(
+    const forbids = [...permissions.rules, ...permissions.limits, ...(permissions.roles ?? []).flat()].some(
       (each) => each.kind === 'bash' && each.action === 'deny',
     )
     return kind === 'hidden' && forbids ? ask(reason) : ALLOW

@@ -8,7 +8,7 @@ import { isFolder } from '../shell/disk'
 import type { Access } from '../shell/parts'
 import { CONFIGURATION, type Guard, SECRET, spellsOut, WRITE_GUARDS } from './guards'
 import type { Permissions, PolicyHost } from './host'
-import { isInTillerHome, isOwnOutput, isScratch, type Places, rootOf } from './places'
+import { isForTheModel, isInTillerHome, isScratch, type Places, rootOf } from './places'
 import { decidingRule, isAbsolutePattern, literalPattern, matchesPath } from './rules'
 import { ALLOW, ask, deny, strictest } from './verdicts'
 
@@ -36,7 +36,7 @@ export function judgeSpelling(context: Context, mode: Mode, path: string, isReal
   const { permissions, places, workspace } = context
   const kind = mode === 'write' || mode === 'redirect' ? 'edit' : 'read'
   const root = rootOf(places, path)
-  const outside = isReal && !root && mode !== 'mention' && !(kind === 'read' && isOwnOutput(places, path))
+  const outside = isReal && !root && mode !== 'mention' && !(kind === 'read' && isForTheModel(places, path))
   const guard = guardOf(places, mode, path, root)
 
   const matches = ({ pattern }: Rule): boolean => matchesPath(pattern, path, places.roots)

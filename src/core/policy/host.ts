@@ -9,6 +9,8 @@ export interface Permissions {
   rules: Rule[]
   /** Rules that the user has not approved, which count only where they are stricter. */
   limits: Rule[]
+  /** The rules of the mode, and of a sub-agent's role. In each the last that matches counts, where it is stricter. */
+  roles?: Rule[][]
   grants: Grant[]
 }
 
@@ -25,6 +27,8 @@ export interface PolicyHost {
   ownFolder: string
   /** These are asked at each call, so that a change takes effect mid-turn. */
   config(): { home: string; permissions: Permissions }
+  /** Folders outside the workspace that may be read: those of the skills that are in use. */
+  readable?(): string[]
   /** Why nothing may be edited or run, if that is so. With `readers`, read-only commands still may. */
   lock(): { reason: string; readers?: boolean } | undefined
 }

@@ -4,11 +4,12 @@ import { judgeCommand } from './commands'
 import { type Context, judgeFile } from './files'
 import type { PolicyHost } from './host'
 import { findPlaces, type Places } from './places'
+import { judgeSkill } from './skills'
 import { deny, strictest } from './verdicts'
 
 export function createPolicy(host: PolicyHost): Policy {
   let places: Promise<Places> | undefined
-  return async ({ reads = [], writes = [], reveals = [], command }) => {
+  return async ({ reads = [], writes = [], reveals = [], command, skill }) => {
     const lock = host.lock()
     if (lock && (writes.length > 0 || (command && !(lock.readers && command.readOnly)))) return deny(lock.reason)
 
@@ -18,7 +19,7 @@ export function createPolicy(host: PolicyHost): Policy {
       workspace,
       probe,
       permissions: host.config().permissions,
-      places: await places,
+      places: { ...(await places), readable: await Promise.all((host.readable?.() ?? []).map(workspace.realPath)) },
       byCommand: false,
     }
     return strictest(
@@ -26,6 +27,7 @@ export function createPolicy(host: PolicyHost): Policy {
         ...writes.map((path) => judgeFile(context, 'write', path)),
         ...reads.map((path) => judgeFile(context, 'read', path)),
         ...reveals.map((path) => judgeFile(context, 'mention', path)),
+        ...(skill ? [judgeSkill(context.permissions, skill)] : []),
         ...(command ? [judgeCommand({ ...context, byCommand: true }, command)] : []),
       ]),
     )

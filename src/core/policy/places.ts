@@ -11,6 +11,7 @@ export interface Places {
   tillerHome: string
   userHome: string
   temporary: string[]
+  readable?: string[]
 }
 
 const SYSTEM_FOLDER =
@@ -37,8 +38,9 @@ export const rootOf = ({ roots }: Places, path: string): string | undefined =>
 export const isScratch = ({ temporary }: Places, path: string): boolean =>
   temporary.some((folder) => folder !== path && isInside(folder, path))
 
-export const isOwnOutput = ({ ownFolder }: Places, path: string): boolean =>
-  path.endsWith('.txt') && /^output-[\w-]+\.txt$/.test(relative(ownFolder, path))
+/** The chat's own saved output, plans and specs, and the files of its skills. */
+export const isForTheModel = ({ ownFolder, readable = [] }: Places, path: string): boolean =>
+  /^[\w-]+-[\w-]+\.(txt|md)$/.test(relative(ownFolder, path)) || readable.some((folder) => isInside(folder, path))
 
 /** An open folder that itself lies in Tiller's home, as a worktree may, is not configuration. */
 export function isInTillerHome({ tillerHome, roots }: Places, path: string): boolean {

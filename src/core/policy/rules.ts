@@ -9,13 +9,14 @@ const IGNORES_CASE = process.platform === 'win32' || process.platform === 'darwi
 
 /** The rule that decides, if any does. A grant counts as a rule that allows, where no rule denies. */
 export function decidingRule(
-  { rules, limits, grants }: Permissions,
+  { rules, limits, roles = [], grants }: Permissions,
   kind: Rule['kind'],
   matches: (rule: Rule) => boolean,
 ): Rule | undefined {
   const applies = (rule: Rule): boolean => rule.kind === kind && matches(rule)
   const own = rules.findLast(applies)
-  const limiting = limits.filter(applies)
+  const ofRoles = roles.flatMap((role) => role.findLast(applies) ?? []).filter(({ action }) => action !== 'allow')
+  const limiting = [...limits.filter(applies), ...ofRoles]
   return (
     [own, ...limiting].find((rule) => rule?.action === 'deny') ??
     grants.map((grant): Rule => ({ ...grant, action: 'allow' })).find(applies) ??

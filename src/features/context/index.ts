@@ -32,7 +32,7 @@ const recall = defineTool({
 const compact: SlashCommand = {
   name: 'compact',
   description: 'Summarize the chat so far to free context. Add what to keep, if you like',
-  async run(focus, turn): Promise<void> {
+  async run(focus, turn): Promise<undefined> {
     const space = await measureSpace(turn)
     const { items, tokens } = turn.conversation
     // Measured against the chat rather than the window, so that a chat which is far from full shrinks too.
@@ -46,7 +46,7 @@ const compact: SlashCommand = {
 const tokens: SlashCommand = {
   name: 'tokens',
   description: 'Show what fills the context, and what the chat has cost',
-  async run(_, turn): Promise<void> {
+  async run(_, turn): Promise<undefined> {
     const { meter } = reduce(EMPTY_CHAT, turn.history())
     const figures = meterFigures({ ...meter, contextWindow: await turn.model().contextWindow() })
     turn.emit({

@@ -1,0 +1,57 @@
+/** The one gate to skills: every path by which the model or the user reaches one asks here. */
+import { dirname } from 'node:path'
+import type { Permissions } from '../../core/policy/host'
+import { judgeSkill } from '../../core/policy/skills'
+import { createRanker, type Ranker } from '../../core/search'
+import type { Catalogue, Skill } from './catalogue'
+
+export class Library {
+  private catalogue: Catalogue = { skills: [], skipped: [] }
+  private readonly inUse = new Set<string>()
+  private ranked?: { skills: Skill[]; ranker: Promise<Ranker<Skill>> }
+
+  constructor(
+    private readonly find: () => Promise<Catalogue>,
+    private readonly permissions: () => Permissions,
+  ) {}
+
+  async refresh(): Promise<Catalogue> {
+    this.catalogue = await this.find()
+    return this.catalogue
+  }
+
+  action(skill: Skill): 'allow' | 'ask' | 'deny' {
+    return judgeSkill(this.permissions(), skill).kind
+  }
+
+  forUser(): Skill[] {
+    return this.catalogue.skills.filter((skill) => this.action(skill) !== 'deny')
+  }
+
+  forModel(): Skill[] {
+    return this.forUser().filter((skill) => !skill.userOnly)
+  }
+
+  markInUse(skill: Skill): void {
+    this.inUse.add(dirname(skill.path))
+  }
+
+  /** The model may read what a skill brings with it, wherever that is installed. */
+  foldersInUse(): string[] {
+    return [...this.inUse]
+  }
+
+  isDenied(name: string): boolean {
+    return this.catalogue.skills.some((skill) => skill.name === name && this.action(skill) === 'deny')
+  }
+
+  /** Over what the model may see, and built anew only when that changes. */
+  ranker(): Promise<Ranker<Skill>> {
+    const skills = this.forModel()
+    const known = this.ranked?.skills
+    if (!this.ranked || known?.length !== skills.length || skills.some((skill, index) => skill !== known[index])) {
+      this.ranked = { skills, ranker: createRanker(skills, ({ name, description }) => ({ name, text: description })) }
+    }
+    return this.ranked.ranker
+  }
+}

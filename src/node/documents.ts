@@ -1,0 +1,128 @@
+/** Markdown files with a YAML header, such as skills and modes, read as people really write them. */
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { decode } from '../core/encoding'
+import { isSecretPath } from '../core/policy/secrets'
+import { type Rule, rulesOf } from '../core/settings'
+import { formatSize, messageOf } from '../core/text'
+import { realPath } from './real-path'
+import { toLayer } from './settings-file'
+
+const MAX_BYTES = 500_000
+
+export interface Document {
+  path: string
+  /** Names are in lower case, without dashes or underscores. */
+  header: Record<string, unknown>
+  body: string
+}
+
+/** A file that could not be used. */
+export interface Skipped {
+  path: string
+  reason: string
+}
+
+export function namesIn(folder: string): string[] {
+  return existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder).sort() : []
+}
+
+/** Makes something of each file. One that has not changed since the last call is not read again. */
+export function documentLoader<T>(
+  interpret: (document: Document) => T,
+): (paths: string[]) => Promise<{ loaded: T[]; skipped: Skipped[] }> {
+  const cache = new Map<string, { stamp: string; value: T }>()
+
+  async function load(path: string): Promise<T> {
+    const { size, mtimeMs, ctimeMs } = statSync(path)
+    const stamp = `${size}:${mtimeMs}:${ctimeMs}`
+    const known = cache.get(path)
+    if (known?.stamp === stamp) return known.value
+    if (size > MAX_BYTES) throw new Error(`It is ${formatSize(size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
+    const value = interpret(await readDocument(path))
+    cache.set(path, { stamp, value })
+    return value
+  }
+
+  return async (paths) => {
+    const result = { loaded: [] as T[], skipped: [] as Skipped[] }
+    for (const path of paths) {
+      await load(path).then(
+        (value) => result.loaded.push(value),
+        (error: unknown) => result.skipped.push({ path, reason: messageOf(error) }),
+      )
+    }
+    return result
+  }
+}
+
+async function readDocument(path: string): Promise<Document> {
+  const real = realPath(path)
+  if (!/\.md$/i.test(real) || isSecretPath(real) || !statSync(real).isFile())
+    throw new Error('It is not a Markdown file.')
+  const text = (await decode(readFileSync(real)))?.text.replace(/\r\n?/g, '\n').trim()
+  if (text === undefined) throw new Error('It is not a text file.')
+  if (!/^---[ \t]*\n/.test(text)) return { path, header: {}, body: text }
+  const [, yaml, body = ''] = /^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$(.*)/ms.exec(text) ?? []
+  if (yaml === undefined) throw new Error('Its header has no closing --- line.')
+  const fields = Object.entries(await parseHeader(yaml)).map(([name, value]) => [
+    name.toLowerCase().replace(/[\s_-]/g, ''),
+    value,
+  ])
+  return { path, header: Object.fromEntries(fields), body: body.trim() }
+}
+
+/** Strictly first. Then field by field, where one that is not YAML, such as `description: Deploy: now`, is plain text. */
+async function parseHeader(yaml: string): Promise<object> {
+  const { load } = await import('js-yaml')
+  const parse = (text: string): object | undefined => {
+    try {
+      const value: unknown = load(text)
+      return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined
+    } catch {
+      return undefined
+    }
+  }
+  const leniently = (field: string): object => {
+    const [, name, value = ''] = /^([\w.-]+)[ \t]*:(.*)$/s.exec(field) ?? []
+    if (!name) throw new Error(`Its header has a line that is not "name: value": ${field.split('\n', 1)}`)
+    return (
+      parse(field.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))) ?? {
+        [name]: value.trim().replace(/\s*\n\s*/g, ' '),
+      }
+    )
+  }
+  const fields = (): string[] =>
+    yaml
+      .replace(/^#.*\n/gm, '')
+      .split(/\n(?=[^\s-])/)
+      .filter((field) => field.trim())
+  return parse(yaml) ?? Object.assign({}, ...fields().map(leniently))
+}
+
+/** A field as text. YAML reads `[file]` as a list, which is put back as it was written. */
+export function textField({ header }: Document, name: string): string | undefined {
+  const value = header[name]
+  if (Array.isArray(value)) return `[${value.join(', ')}]`
+  return value === undefined || value === null || typeof value === 'object'
+    ? undefined
+    : String(value).trim() || undefined
+}
+
+/** A switch that is not understood is an error, since it may be one that holds something back. */
+export function flagField(document: Document, name: string): boolean {
+  const value = textField(document, name) ?? 'false'
+  if (!/^(true|yes|on|1|false|no|off|0)$/i.test(value)) throw new Error(`"${value}" is neither true nor false.`)
+  return /^(true|yes|on|1)$/i.test(value)
+}
+
+/** Takes `permission: { skill: deny }` as in the configuration, and `permission.skill: deny`. */
+export function rulesField({ header }: Document): Rule[] {
+  const dotted = Object.entries(header).flatMap(([name, value]) =>
+    name.startsWith('permission.') ? [[name.slice(11), value]] : [],
+  )
+  return [header.permission, Object.fromEntries(dotted)].flatMap((permission) => {
+    const { settings, warnings } = toLayer('Its header', { permission })
+    if (warnings[0]) throw new Error(warnings[0].replace(', and was ignored', ''))
+    return rulesOf(settings)
+  })
+}

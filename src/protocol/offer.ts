@@ -1,0 +1,29 @@
+/** What a front end can offer the user to choose or invoke. */
+
+export interface ModeInfo {
+  name: string
+  description: string
+  /** Used in place of the chosen model. */
+  model?: string
+}
+
+export interface CommandInfo {
+  /** Without the slash. */
+  name: string
+  description: string
+}
+
+export interface SkillInfo extends CommandInfo {
+  argumentHint?: string
+  origin: 'project' | 'user' | 'built-in'
+  path: string
+}
+
+export interface Offer {
+  modes: ModeInfo[]
+  commands: CommandInfo[]
+  /** Those that the user may invoke. */
+  skills: SkillInfo[]
+  /** The files of skills, modes and sub-agents that could not be used. */
+  skipped: { path: string; reason: string }[]
+}
