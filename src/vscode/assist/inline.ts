@@ -47,10 +47,11 @@ export function inlineActions(configuration: Configuration, proposals: Proposals
       requireTrust()
       const editor = activeEditor()
       if (!isEditable(editor)) throw new Error('Tiller can edit only files and untitled documents.')
-      if (!(await mayAsk(editor.document))) return
+      // The box comes first: whatever is typed before it opens goes over the selection.
       const task = await askForTask(editor, unfinished)
       if (!task) return
       unfinished = task
+      if (!(await mayAsk(editor.document))) return
       const range = linesOf(editor.selection)
       await rewrite(editor.document, range, task, problemsIn(editor.document, range))
     },
