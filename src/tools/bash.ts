@@ -26,12 +26,13 @@ export function bashTool(jobs: Job[]): Tool {
     async prepare({ command, timeout, background = false }, context) {
       const cwd = await workingFolder(context)
       const limit = timeout && timeout > 0 ? Math.min(timeout, MAX_TIMEOUT_SECONDS) : DEFAULT_TIMEOUT_SECONDS
+      const parsed = await parseCommand(command, cwd, context.workspace.shell.syntax)
       return {
-        effects: { command: await parseCommand(command, cwd, context.workspace.shell.syntax) },
+        effects: { command: parsed },
         preview: async () => ({ type: 'terminal', command, output: '' }),
         async run() {
           const startedAt = performance.now()
-          const job = new Job(command, cwd, context)
+          const job = new Job(parsed, context)
           await job.watch(context, background ? START_UP_SECONDS : limit)
           if (context.signal.aborted) await job.end('Cancelled by the user.')
           else if (job.code === undefined && !background) await job.end(`Timed out after ${limit} s, and was stopped.`)

@@ -1,6 +1,7 @@
 /** Commands that are running, and the `job` tool, which reads and stops those in the background. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import * as z from 'zod/mini'
+import type { Command } from '../core/shell'
 import { formatSize, messageOf } from '../core/text'
 import { type CallContext, defineTool, type Result, type Tool } from '../core/tool'
 import type { ShellProcess } from '../core/workspace'
@@ -22,12 +23,13 @@ export class Job {
   private liveTimer?: NodeJS.Timeout
 
   constructor(
-    readonly command: string,
-    cwd: string,
+    private readonly command: Command,
     context: CallContext,
   ) {
     this.unread = new CommandOutput(command, context.log)
-    this.process = context.workspace.shell.start(command, cwd, (text) => this.receive(context.redact(text)))
+    this.process = context.workspace.shell.start(command.text, command.cwd, (text) =>
+      this.receive(context.redact(text)),
+    )
     this.process.exited.then(
       ({ code }) => Object.assign(this, { code }),
       () => undefined,
@@ -55,7 +57,7 @@ export class Job {
 
   /** The output since the last time, followed by the remarks. */
   report({ budget, log }: CallContext, remarks: (string | false | undefined)[]): Result {
-    const { text, view } = this.unread.present(budget)
+    const { text, view } = this.unread.present(budget, Boolean(this.code || this.endedBy))
     this.unread = new CommandOutput(this.command, log)
     const notes = remarks.filter(Boolean).join(' ')
     return { text: [text, notes && `[${notes}]`].filter(Boolean).join('\n') || '[No output.]', view }

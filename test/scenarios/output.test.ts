@@ -27,6 +27,33 @@ test('a log that is read with cat is not folded', async () => {
   expect((await play({ log }, [bash('cat log')])).results()).toEqual([log])
 })
 
+test.each(['for f in log; do cat $f; done', 'if true; then cat log; fi', 'echo log | xargs cat', "bash -c 'cat log'"])(
+  'nor is one that is read with %s',
+  async (command) => {
+    const log = `${'ok 1 - one more expected row\n'.repeat(80)}1..80`
+    expect((await play({ log }, [bash(command)])).results()).toEqual([log])
+  },
+)
+
+const ticks = '✓ one more case works fine\n'.repeat(900)
+const LONG_RUN = `${ticks}AssertionError: 1043 != 1200\n${ticks}`
+
+test('the failure of a pre-commit hook reaches the model', async () => {
+  const setUp = 'git init -q . && chmod +x hooks/pre-commit'
+  const commit = 'git -c core.hooksPath=hooks -c user.name=a -c user.email=a@example.com commit --allow-empty -m a'
+  const chat = await play({ log: LONG_RUN, 'hooks/pre-commit': '#!/bin/sh\ncat log; exit 1' }, [
+    bash(setUp),
+    bash(commit),
+  ])
+  expect(chat.results()[1]).toMatch(/1043 != 1200.*Exit code 1/s)
+})
+
+test('a reader that has too much keeps both ends, unless it failed', async () => {
+  const [read, failed] = (await play({ log: LONG_RUN }, [bash('cat log'), bash('cat log absent log')])).results()
+  expect(read).toMatch(/KB cut here/)
+  expect(failed).toMatch(/1043 != 1200.*absent: No such file/s)
+})
+
 test('a failure survives in the middle of more output than is kept in memory', async () => {
   const passes = 'yes "ok 1 - adds up" | head -n 200000'
   const script = `${passes}; echo "not ok 2 - rounds"; ${passes}; echo "# fail 1"`

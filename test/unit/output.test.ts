@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { parseCommand } from '../../src/core/shell'
 import { purposeOf } from '../../src/tools/output/purpose'
 import { FIXTURES, missingFrom } from '../fixtures/output/index.mjs'
 import { present } from '../fixtures/output/present'
@@ -75,8 +76,48 @@ test.each(
     ],
     unknown: ['node test/run.mjs', './check.sh', 'npm run report', 'make run', 'go run .', 'node latest', ''],
   }).flatMap(([purpose, commands]) => commands.map((command) => [command, purpose])),
-)('%j is %s', (command, purpose) => {
-  expect(purposeOf(command)).toBe(purpose)
+)('%j is %s', async (command, purpose) => {
+  expect(purposeOf(await parseCommand(command, '/project', 'posix'))).toBe(purpose)
+})
+
+test.each([
+  ['for f in $FILES; do cat $f; done', 'posix', 'data'],
+  ['sudo tail -n 900 a.log', 'posix', 'data'],
+  ['git stash show -p', 'posix', 'data'],
+  ['npm test; tail -n 900 a.log', 'posix', 'mixed'],
+  ['bash -c "npm test | tee a.log"', 'posix', 'check'],
+  ['git add . && git -c user.name=a commit -m "a; cat b"', 'posix', 'unknown'],
+  ['Get-Content a.log', 'powershell', 'data'],
+  ['npm test 2>&1', 'powershell', 'check'],
+])('%j in %s is %s', async (command, syntax, purpose) => {
+  expect(purposeOf(await parseCommand(command, '/project', syntax))).toBe(purpose)
+})
+
+test.each(['cat a.csv', 'node export.mjs && cat a.csv'])('a lone carriage return ends a line of %s', (command) => {
+  const output = 'a,1\rb,2\r\rc,3\r\nd,4\r'
+  for (const chunks of [output, [...output]]) expect(present(command, chunks).text).toBe('a,1\nb,2\n\nc,3\nd,4')
+})
+
+describe('in a build', () => {
+  const steps = lines(60, (n) => `Bundled src/module_${n}.js into the dist folder`)
+  const oddOneOut = (usual, odd) => lines(7, (n) => (n === 3 ? odd : usual).replace('N', n))
+
+  test.each([
+    lines(8, (n) => `Unresolved import ./m${n}.js in src/page${n}.js`),
+    lines(8, (n) => `Circular import of ./m${n}.js in src/page${n}.js`),
+    lines(8, (n) => `Copied src/m${n}.js but not its map`),
+    oddOneOut('Checking src/xN.js: fine', 'Checking src/xN.js: syntax is broken, unexpected token'),
+    oddOneOut('Compiling src/xN.js: fine', 'Compiling src/xN.js: too deeply nested'),
+  ])('diagnostics stay: %#', (kept) => {
+    const { text } = present('make', steps + kept + steps)
+    expect(text).toContain(kept)
+    expect(text).toContain('[58 similar lines]')
+  })
+
+  test('a step that differs in a word stays', () => {
+    const odd = 'Bundled src/module_7.js into the void\n'
+    expect(present('make', steps + odd + steps).text).toContain(odd)
+  })
 })
 
 describe('folding', () => {
@@ -134,6 +175,20 @@ describe('over the budget', () => {
     expect(text).toContain(failure)
     expect(text).toContain(`the end\n${POINTER}`)
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(3000)
+  })
+
+  test.each(['git commit -m a', 'git push', 'gh run view --log-failed'])(
+    'a failure in the middle of %s wins',
+    (command) => {
+      const log = `${passes(900)}AssertionError: 1043 != 1200\n${passes(900)}`
+      for (const prefix of ['', 'remote: ', 'test\tRun\t2025-01-01T00:00:00Z ']) {
+        expect(present(command, log.replace(/^/gm, prefix)).text).toContain('1043 != 1200')
+      }
+    },
+  )
+
+  test('one long line of data that mentions an error still gets most of the room', () => {
+    expect(present('gh api repos', `Error: ${'x'.repeat(90_000)}`).text.length).toBeGreaterThan(12_000)
   })
 
   test('a gap gives its lines in the saved file', () => {

@@ -16,7 +16,7 @@ export class Digest {
   private readonly folder = new Folder((row) => this.folded.add(row))
   private partial = ''
 
-  constructor(private readonly purpose: Exclude<Purpose, 'data'>) {
+  constructor(private readonly purpose: Purpose) {
     this.reader = new Reader(purpose === 'build')
   }
 
@@ -34,7 +34,7 @@ export class Digest {
     if (this.partial) this.endLine()
     this.folder.end()
     const { purpose, folded, unfolded } = this
-    const isReport = purpose === 'unknown' ? this.reader.isReport : purpose !== 'mixed'
+    const isReport = purpose === 'unknown' ? this.reader.isReport : purpose === 'check' || purpose === 'build'
     const folds = isReport && size > SHORT_BYTES && unfolded.length - folded.length >= LEAST_SAVING
     if (!folds && (size <= bytes || !unfolded.hasProblems)) return undefined
     const pointer = `[The whole output is in ${save()}]`

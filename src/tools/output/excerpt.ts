@@ -4,7 +4,7 @@ import { RANKS, type Rank } from './reader'
 
 /** The most that the model is told of one command. */
 export const MODEL_BYTES = 24_000
-/** When there is not room for everything, no line gets more than this. */
+/** When there is not room for everything, no line gets more than this, unless there are only a few. */
 const LINE_BYTES = 1200
 /** Room for the note about one gap. */
 const GAP_BYTES = 40
@@ -61,6 +61,9 @@ export class Excerpt {
     const total = (rows: Row[]): number => rows.reduce((sum, row) => sum + sizeOf(row), 0)
     if (this.length <= bytes && total(end) <= bytes) return end
 
+    const backwards = end.toReversed()
+    const lineCount = backwards[0] ? lastOf(backwards[0]) : 0
+    const lineBytes = Math.max(Math.min(LINE_BYTES, bytes >> 2), Math.floor((0.8 * bytes) / lineCount))
     const chosen = new Map<number, Row>()
     const ends = new Set([0])
     let room = bytes - GAP_BYTES
@@ -68,7 +71,7 @@ export class Excerpt {
       const floor = room * (1 - share)
       for (const whole of rows) {
         if (chosen.has(whole.number)) continue
-        const row = shorten(whole, Math.min(LINE_BYTES, bytes >> 2))
+        const row = shorten(whole, lineBytes)
         const neighbours = Number(ends.has(row.number - 1)) + Number(chosen.has(lastOf(row) + 1))
         const cost = sizeOf(row) + (1 - neighbours) * GAP_BYTES
         if (room - cost < floor) return
@@ -77,14 +80,13 @@ export class Excerpt {
         ends.add(lastOf(row))
       }
     }
-    const backwards = end.toReversed()
     // The totals are at the end, and say how many failures there was no room for.
     take(backwards, 0.1)
     for (const rank of RANKS) take(this.ranked.get(rank)?.rows ?? [], rank === 'repeat' ? 0.5 : 1)
     take(this.start.rows, 0.5)
     take(backwards, 1)
     const rows = [...chosen.values()].sort((a, b) => a.number - b.number)
-    return withGaps(rows, backwards[0] ? lastOf(backwards[0]) : 0)
+    return withGaps(rows, lineCount)
   }
 
   private shelf(rank: Rank): Shelf {

@@ -1,5 +1,6 @@
 /** What the model and the user are shown of a command's output. See docs/command-output.md. */
 import type { Log } from '../../core/log'
+import type { Command } from '../../core/shell'
 import { bothEnds } from '../../core/text'
 import type { View } from '../../protocol/steps'
 import { Capture } from './capture'
@@ -12,24 +13,25 @@ const VIEW_BYTES = 64_000
 
 /** Takes a stream of any size, in bounded memory, and is presented once. */
 export class CommandOutput {
-  private readonly screen = new Screen()
+  private readonly screen: Screen
   private readonly capture: Capture
-  private readonly digest?: Digest
+  private readonly digest: Digest
 
   constructor(
-    private readonly command: string,
+    private readonly command: Command,
     log: Pick<Log, 'createOutput'>,
   ) {
     this.capture = new Capture(log)
     const purpose = purposeOf(command)
-    if (purpose !== 'data') this.digest = new Digest(purpose)
+    this.screen = new Screen(purpose === 'data' || purpose === 'mixed')
+    this.digest = new Digest(purpose)
   }
 
   add(chunk: string): void {
     this.keep(this.screen.write(chunk))
   }
 
-  present(budget: number): { text: string; view: View } {
+  present(budget: number, failed: boolean): { text: string; view: View } {
     this.keep(this.screen.end())
     const ends = this.capture.ends()
     const save = (): string => this.capture.save()
@@ -37,15 +39,17 @@ export class CommandOutput {
       (ends.size <= bytes ? ends.start : bothEnds(ends, bytes, save())).trimEnd()
     const bytes = Math.min(budget, MODEL_BYTES)
     const file = ends.size > VIEW_BYTES ? save() : undefined
+    // In what was only read, and read without trouble, the word "error" is content like any other.
+    const digested = this.command.readOnly && !failed ? undefined : this.digest.finish(ends.size, bytes, save)
     return {
-      text: this.digest?.finish(ends.size, bytes, save) ?? within(bytes),
-      view: { type: 'terminal', command: this.command, output: within(VIEW_BYTES), file },
+      text: digested ?? within(bytes),
+      view: { type: 'terminal', command: this.command.text, output: within(VIEW_BYTES), file },
     }
   }
 
   private keep(text: string): void {
     if (!text) return
     this.capture.add(text)
-    this.digest?.add(text)
+    this.digest.add(text)
   }
 }

@@ -33,7 +33,7 @@ const FAILURE_WORD = anyOf([
 ])
 /** As whole words, so not in `http-errors` or `error.c`. */
 const TROUBLE =
-  /(?<![\w/.-])(?:err(?:ors?)?|warn(?:ings?)?|fail(?:s|ed|ures?)?|deprecated|cannot|could not|unable|not found|no such|missing|denied|refused|invalid|undefined|timed out|killed|aborted|retrying)(?![\w/-]|\.\w)|warning:/i
+  /(?<![\w/.-])(?:err(?:ors?)?|warn(?:ings?)?|fail(?:s|ed|ures?)?|deprecated|cannot|could not|unable|not found|no such|missing|denied|refused|invalid|undefined|unresolved|unexpected|broken|timed out|killed|aborted|retrying)(?![\w/-]|\.\w)|warning:/i
 
 const PASS = anyOf([
   /^(?:[✓✔√✅]|ok(?: \d| {0,3}\t|$)|(?:--- )?PASS(?:ED)?:? |\[ {0,8}(?:OK|PASS(?:ED)?) {0,8}\] )/,
@@ -64,6 +64,17 @@ const PROGRESS = anyOf([
 /** Sets a toolchain's `Compiling serde v1.0.2` apart from a test's own `Fetching user 3`. */
 const VERSION_OR_COUNTER = /\d\.\d{1,4}\.\d|^\[ {0,3}\d/
 
+/** Says something about a file, as in `a.js: too large`. */
+const REMARK = /\w\.[a-z]\w{0,5}['"`]?: /
+/** Steps are listed because diagnostics cannot be: any wording that is not known here may be one. */
+const STEP = anyOf([
+  /^[a-z][\w+-]{0,20} (?:(?:.{0,200} )?--?[A-Za-z]|.{0,200}https?:)/,
+  /^(?:cc|cxx|ar|ld|cp|mv|ln|rm|CC|CXX|AR|LD|GEN) /,
+  /^(?:[Bb]uil[dt]|[Bb]undl|[Cc]heck|[Cc]ompil|[Cc]op[iy]|[Cc]reat|[Gg]enerat|[Pp]rocess|[Ww]r[io]t)(?:e|ed|ing)? /,
+])
+const NEGATION = /(?<![\w/.-])(?:no|not|never|but|un\w{2,20}ed)(?![\w/.-])|n't /i
+const PATH = /\w\.[a-z]|\w\/\w/
+
 const LIBRARY_PATH = /node_modules[\\/]|\bnode:|(?:site|dist)-packages[\\/]|[\\/]lib[\\/]python\d|\/rustc\/|\.cargo\//
 const FRAME = /^(?:at |❯ |File ")|:\d{1,7}:\d{1,7}\)$/
 const RUNTIME_FRAME = /^(?:\d{1,3}: (?:core|std|alloc)::|at (?:java|jdk|sun|org\.junit)\.)/
@@ -81,6 +92,7 @@ export function markOf(line: string, isBuild: boolean): Mark {
   if (RUNTIME_FRAME.test(text) || (FRAME.test(text) && LIBRARY_PATH.test(text))) return 'library'
   if (TROUBLE.test(text)) return 'warning'
   if (LOCATION.test(text)) return 'location'
+  if (REMARK.test(text)) return 'plain'
   return PROGRESS.test(text) && (isBuild || VERSION_OR_COUNTER.test(text)) ? 'progress' : 'plain'
 }
 
@@ -88,11 +100,9 @@ export function markOf(line: string, isBuild: boolean): Mark {
 export const startsQuote = (line: string): boolean =>
   /^(?:[+-] |@@ |expected|received|actual|got\b|want\b)/i.test(line) || line.endsWith(':')
 
-/** For a line that names a file or an address, as a build's steps do: its first two words, apart from such names. */
+/** For a build's step that names a file or an address: the whole line, with such names and numbers masked. */
 export function shapeOf(line: string): string | undefined {
   const text = line.slice(0, SAMPLE)
-  const name = /\w\.[a-z]|\w\/\w/
-  if (!/^[A-Za-z][\w+-]{0,20} /.test(text) || !name.test(text)) return undefined
-  const [first, second = ''] = text.split(/ +/, 2)
-  return name.test(second) ? first : `${first} ${second}`
+  if (!STEP.test(text) || !PATH.test(text) || REMARK.test(text) || NEGATION.test(text)) return undefined
+  return line.replace(/[^\s,;=()]+/g, (word) => (PATH.test(word) ? '/' : word.replace(/\d+/g, '0')))
 }

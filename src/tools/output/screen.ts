@@ -24,6 +24,11 @@ export class Screen {
   private atStart = true
   private unfinished = ''
   private settled = ''
+  /** Carriage returns that end lines, unless a line feed comes next. */
+  private returns = 0
+
+  /** In data a lone carriage return ends a line, where a terminal would draw over it. */
+  constructor(private readonly isData: boolean) {}
 
   /** Gives the text that can no longer change. */
   write(chunk: string): string {
@@ -33,7 +38,8 @@ export class Screen {
     let at = 0
     for (const { 0: control, 1: argument, 2: action, index } of text.matchAll(CONTROL)) {
       if (index > at) this.print(text.slice(at, index))
-      if (action !== 'm') this.obey(action ?? control, Number(argument) || 0)
+      if (control === '\r' && this.isData) this.returns = Math.min(this.returns + 1, HEIGHT)
+      else if (action !== 'm') this.obey(action ?? control, Number(argument) || 0)
       at = index + control.length
     }
     this.print(text.slice(at))
@@ -52,15 +58,21 @@ export class Screen {
     let at = 0
     for (let end = text.indexOf('\n'); end >= 0; at = end + 1, end = text.indexOf('\n', at)) {
       this.put(text.slice(at, end))
-      if (++this.row === this.rows.length) this.rows.push('')
-      this.top = Math.max(this.top, this.rows.length - HEIGHT)
-      this.atStart = true
+      this.returns = 0
+      this.nextRow()
     }
     this.put(text.slice(at))
   }
 
+  private nextRow(): void {
+    if (++this.row === this.rows.length) this.rows.push('')
+    this.top = Math.max(this.top, this.rows.length - HEIGHT)
+    this.atStart = true
+  }
+
   private put(text: string): void {
     if (!text) return
+    for (; this.returns > 0; this.returns--) this.nextRow()
     let line = this.atStart ? text : this.rows[this.row] + text
     while (line.length > WIDTH) {
       this.settle(this.row)
