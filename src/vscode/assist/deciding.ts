@@ -8,8 +8,7 @@ import { type Proposal, type Proposals, proposedText, rangeOf } from './proposal
 
 /** Starts the side's name in a preview's address, and the proposal's id follows. */
 const SIDE = 'proposal-'
-const OUTDATED =
-  'These lines have changed since Tiller proposed the edit. Undo your change, or discard it and ask again.'
+const OUTDATED = 'These lines have changed. Undo that, or ask Tiller again.'
 
 /** A button passes the proposal's id. A key or a menu means the one nearest to the cursor. */
 export type DecidingActions = Record<'applyEdit' | 'previewEdit' | 'discardEdit', (id?: unknown) => Promise<void>>
