@@ -15,8 +15,10 @@ import { hasGitAbove } from './tracking/repository'
 import { Tracker } from './tracking/tracker'
 import type { Versions } from './versions'
 
-/** In a large project the look after a command takes longer, and goes on while the model thinks. */
-const PATIENCE_MS = 25
+/** With more files than this, the look after a command goes on while the model thinks. */
+const QUICK_LOOK_FILES = 3000
+/** A smaller project's look is waited for, which leaves no moment in which others' changes could mix in. */
+const PATIENCE_MS = 2000
 /** Long enough not to compete with the first request. */
 const WARM_UP_DELAY_MS = 300
 const FILE_MODE = 0o100644
@@ -53,11 +55,7 @@ export class Recorder {
 
   async around({ command, writes }: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result> {
     if (command && !command.readOnly) return this.aroundCommand(turn, run)
-    if (writes?.length) {
-      await this.work
-      this.writeStart = Date.now()
-    }
-    return run()
+    return writes?.length ? this.aroundWrite(writes, run) : run()
   }
 
   afterWrite({ path, before, after }: Write, turn: Turn): void {
@@ -85,6 +83,20 @@ export class Recorder {
     void this.work.then(() => this.copies.close())
   }
 
+  /** A write waits for the look after a command only if the command may have changed the same file. */
+  private async aroundWrite(paths: readonly string[], run: () => Promise<Result>): Promise<Result> {
+    const release = (path: string): Promise<(() => void) | undefined>[] =>
+      this.trackers.map((tracker) => tracker.release(path).catch(() => undefined))
+    const resumes = this.looking ? await Promise.all(paths.map(realPath).flatMap(release)) : []
+    try {
+      if (resumes.includes(undefined)) await this.work
+      this.writeStart = Date.now()
+      return await run()
+    } finally {
+      for (const resume of resumes) resume?.()
+    }
+  }
+
   private async aroundCommand(turn: Turn, run: () => Promise<Result>): Promise<Result> {
     clearTimeout(this.warmUp)
     const shared = this.looking
@@ -108,10 +120,12 @@ export class Recorder {
       turn.signal.throwIfAborted()
       return await run()
     } finally {
-      const time = { start, from: shared ? start : 0, to: Date.now() + PATIENCE_MS }
+      const files = this.trackers.reduce((sum, { fileCount }) => sum + fileCount, 0)
+      const patience = files > QUICK_LOOK_FILES ? 0 : PATIENCE_MS
+      const time = { start, from: shared ? start : 0, to: Date.now() + patience + CLOCK_SLACK_MS }
       const look = isReady && this.enqueue(() => this.lookAfter(turn, user, time)).catch(failed)
       void Promise.resolve(look).then(user.stop)
-      await Promise.race([look, sleep(PATIENCE_MS, undefined, { ref: false })])
+      await Promise.race([look, sleep(patience, undefined, { ref: false })])
     }
   }
 

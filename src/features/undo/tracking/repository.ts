@@ -2,8 +2,9 @@
  * Lets a git repository stand in for copies of its clean files, and name the files that may have changed.
  * It is only ever read.
  */
+import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join, resolve, sep } from 'node:path'
 import { setImmediate as breathe } from 'node:timers/promises'
 import { isSecretPath } from '../../../core/policy/secrets'
 import { readGit, readGitBytes } from '../../../node/git'
@@ -21,6 +22,7 @@ const STATUS = [
   '.',
 ]
 const SUBMODULE = '160000'
+const SHA1_DIGITS = 40
 
 /** A file as it was when tracking began, if git called it clean then. */
 export interface Indexed {
@@ -39,6 +41,10 @@ export class Repository {
   readonly indexed = new Map<string, Indexed>()
   private indexStamp?: string
   private submodules: string[] = []
+  /** Files that git has been told not to look at. */
+  private unwatched: string[] = []
+  /** In the index but not on disk when tracking began, so their return would leave the status clean. */
+  private readonly absent: string[] = []
 
   private constructor(
     private readonly root: string,
@@ -68,7 +74,12 @@ export class Repository {
     const restaged = await this.changedInIndex()
     const absolute = (name: string): string => resolve(this.top, name)
     return {
-      files: [...names.filter((name) => !name.endsWith('/')).map(absolute), ...restaged],
+      files: [
+        ...names.filter((name) => !name.endsWith('/')).map(absolute),
+        ...restaged,
+        ...this.unwatched,
+        ...this.absent,
+      ],
       folders: [...names.filter((name) => name.endsWith('/')).map(absolute), ...this.submodules],
     }
   }
@@ -100,10 +111,9 @@ export class Repository {
     for (const [index, { path, object }] of (await this.readIndex()).entries()) {
       const stats = statFile(path)
       if (stats) this.indexed.set(path, { object, size: stats.size, mode: stats.mode })
-      if (index % 2000 === 1999) await breathe()
+      else this.absent.push(path)
+      if (index % 500 === 499) await breathe()
     }
-    // So that the first scan also reports the files that git has been told not to look at.
-    this.indexStamp = undefined
   }
 
   /** A commit or a checkout changes files and leaves the status clean. */
@@ -111,22 +121,37 @@ export class Repository {
     if (this.indexStamp === stampOf(statFile(this.indexPath))) return []
     const entries = await this.readIndex()
     const present = new Set(entries.map(({ path }) => path))
-    const changed = entries.filter(
-      ({ path, object, unwatched }) => unwatched || this.indexed.get(path)?.object !== object,
-    )
+    const changed = entries.filter(({ path, object }) => this.indexed.get(path)?.object !== object)
     return [...changed.map(({ path }) => path), ...[...this.indexed.keys()].filter((path) => !present.has(path))]
   }
 
-  private async readIndex(): Promise<{ path: string; object: string; unwatched: boolean }[]> {
+  private async readIndex(): Promise<{ path: string; object: string }[]> {
     this.indexStamp = stampOf(statFile(this.indexPath))
     const lines = (await readGit(this.root, ['ls-files', '--stage', '-v', '-z'])).split('\0').filter(Boolean)
+    // Git's paths are already normal, and `join` would take longer than git did.
+    const base = join(this.root, sep)
     const entries = lines.map((line) => {
       const [tag, mode, object = ''] = line.split(' ', 3)
-      return { path: join(this.root, line.slice(line.indexOf('\t') + 1)), mode, object, unwatched: tag !== 'H' }
+      return { path: base + line.slice(line.indexOf('\t') + 1).replaceAll('/', sep), tag, mode, object }
     })
     this.submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path)
-    return entries.filter(({ mode }) => mode !== SUBMODULE)
+    const files = entries.filter(({ mode }) => mode !== SUBMODULE)
+    this.unwatched = files.filter(({ tag }) => tag !== 'H').map(({ path }) => path)
+    return files
   }
+}
+
+/** Whether `load` would give this very state, found out without asking git. */
+export function isAsIndexed({ bytes, mode }: FileState, indexed: Indexed): boolean {
+  const algorithm = indexed.object.length === SHA1_DIGITS ? 'sha1' : 'sha256'
+  const isStored = (text: string): boolean =>
+    createHash(algorithm).update(`blob ${text.length}\0${text}`, 'latin1').digest('hex') === indexed.object
+  const text = bytes.toString('latin1')
+  return (
+    mode === indexed.mode &&
+    bytes.length === indexed.size &&
+    (isStored(text) || isStored(text.replaceAll('\r\n', '\n')))
+  )
 }
 
 export function hasGitAbove(folder: string): boolean {
