@@ -1,21 +1,23 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { type Chat, EMPTY_CHAT } from '../src/protocol/chat'
 import type { SessionEvent } from '../src/protocol/events'
+import type { Offer } from '../src/protocol/offer'
 import { reduce } from '../src/protocol/reduce'
-import type { SidebarState } from '../src/protocol/sidebar'
+import { EMPTY_OFFER, type SidebarState } from '../src/protocol/sidebar'
 import { post, useHostMessages } from './host'
 
 interface Sidebar {
   /** Absent until the host has answered. */
   state?: SidebarState
   chat: Chat
+  offer: Offer
   /** Counts the chats that have been opened, so that each starts with a fresh transcript. */
   opened: number
 }
 
 /** Mirrors the host. Events are folded once a frame, however fast they arrive. */
 export function useSidebar(): Sidebar {
-  const [sidebar, setSidebar] = useState<Sidebar>({ chat: EMPTY_CHAT, opened: 0 })
+  const [sidebar, setSidebar] = useState<Sidebar>({ chat: EMPTY_CHAT, offer: EMPTY_OFFER, opened: 0 })
   const pending = useRef<SessionEvent[][]>([])
 
   const fold = (): void => {
@@ -27,6 +29,9 @@ export function useSidebar(): Sidebar {
     switch (message.type) {
       case 'state':
         setSidebar((before) => ({ ...before, state: message.state }))
+        break
+      case 'offer':
+        setSidebar((before) => ({ ...before, offer: message.offer }))
         break
       case 'chat':
         pending.current = []

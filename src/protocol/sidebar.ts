@@ -1,14 +1,11 @@
 /** The messages between the extension host and the sidebar's webview. */
 import type { Chat } from './chat'
-import type { Attachment, Fix, PermissionLevel } from './entries'
+import type { Attachment, Fix, PermissionLevel, Prompt } from './entries'
 import type { Command, SessionEvent } from './events'
+import type { CommandInfo, Offer } from './offer'
 import type { Location } from './steps'
 
-export interface SlashCommandInfo {
-  /** Without the slash. */
-  name: string
-  description: string
-}
+export const EMPTY_OFFER: Offer = { modes: [], commands: [], skills: [], skipped: [] }
 
 export interface LocalServer {
   name: string
@@ -31,7 +28,8 @@ export interface SidebarState {
   demo: boolean
   /** Found running on this machine, and offered on the first-run screen. */
   localServers: LocalServer[]
-  commands: SlashCommandInfo[]
+  /** The host's own. The engine's come with the offer. */
+  commands: CommandInfo[]
   /** In Restricted Mode nothing is edited or run, whatever the level. */
   permissionLevel: PermissionLevel | 'restricted'
   /** The active editor's selection, such as "cart.ts:3-9". It goes with the next message unless dismissed. */
@@ -58,10 +56,13 @@ export type ToWebview =
   | { type: 'chat'; chat: Chat }
   | { type: 'events'; events: SessionEvent[] }
   | { type: 'state'; state: SidebarState }
+  | { type: 'offer'; offer: Offer }
   | { type: 'changes'; files: ChangedFile[] }
   | { type: 'mentions'; query: string; mentions: Mention[] }
-  /** Adds to the composer and focuses it: the user asked for this, or a message could not be sent. */
+  /** Adds to the composer and focuses it, as the user asked. */
   | { type: 'compose'; text?: string; attachments?: Attachment[] }
+  /** A message that was not sent goes back into the composer. The focus stays where it is. */
+  | { type: 'returned'; prompt: Prompt }
 
 export type FromWebview =
   | { type: 'ready' }
@@ -73,6 +74,8 @@ export type FromWebview =
   | { type: 'codeAction'; action: 'applyCode' | 'insertCode'; code: string; language: string }
   | { type: 'setPermissionLevel'; level: PermissionLevel }
   | { type: 'useLocalServer'; server: LocalServer }
+  /** Answered only if the offer has changed. */
+  | { type: 'refreshOffer' }
   | { type: 'findMentions'; query: string }
   /** A relative path is looked up in the workspace. */
   | { type: 'open'; location: Pick<Location, 'path' | 'line'> }

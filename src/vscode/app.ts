@@ -5,12 +5,14 @@ import { drawAttention } from './attention'
 import { Chats } from './chats'
 import { Configuration } from './configuration'
 import { showError } from './errors'
+import { showNewProposals } from './modes/documents'
 import { announceConfigChanges } from './project-settings'
 import { ORIGINAL, reviewActions } from './review'
 import { markHunks } from './review/hunks'
 import { PendingChanges } from './review/pending'
 import { Snapshots } from './review/snapshots'
 import { Sidebar } from './sidebar'
+import { skillActions } from './skills'
 
 export interface App {
   sidebar: Sidebar
@@ -29,12 +31,15 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     ...chatActions(configuration, chats, sidebar),
     ...reviewActions(pending, { chats, snapshots, compose: (prompt) => sidebar.compose(prompt) }),
     ...assistActions(context, { configuration, chats, sidebar, snapshots }),
+    ...skillActions(configuration, chats, sidebar),
   }
   context.subscriptions.push(
     ...[configuration, pending, snapshots, sidebar],
     announceConfigChanges(configuration),
     drawAttention(chats, sidebar),
+    showNewProposals(chats),
     markHunks(pending),
+    pending.onDidChange(() => context.workspaceState.update('hasChangesToReview', pending.files.size > 0)),
     pending.onDidChange(() => snapshots.refresh(ORIGINAL)),
   )
 

@@ -2,7 +2,7 @@ import type { Workspace } from '../core/workspace'
 import type { Demo } from '../features/demo'
 import { type Chat, EMPTY_CHAT } from '../protocol/chat'
 import { forDisplay } from '../protocol/display'
-import type { SessionEvent } from '../protocol/events'
+import { type Command, isDelta, type SessionEvent } from '../protocol/events'
 import { reduce } from '../protocol/reduce'
 import type { TillerSession } from '../wiring'
 
@@ -14,6 +14,9 @@ export class OpenChat {
   chat: Chat
   private batch: SessionEvent[] = []
   private timer?: NodeJS.Timeout
+  private isStored: boolean
+  /** Chosen before anything was stored. Storing it then would leave an empty chat in the history. */
+  private heldMode?: string
 
   constructor(
     readonly session: TillerSession,
@@ -22,13 +25,32 @@ export class OpenChat {
     readonly demo?: Demo,
   ) {
     this.chat = reduce(EMPTY_CHAT, session.history().map(forDisplay))
-    session.subscribe((event) => this.add(forDisplay(event)))
+    this.isStored = this.chat.entries > 0
+    session.subscribe((event) => this.hear(event))
+  }
+
+  send(command: Command): void {
+    if (command.type !== 'configure') this.session.send(command)
+    else if (this.isStored) {
+      this.session.send(command)
+      this.heldMode = undefined
+    } else {
+      this.heldMode = command.mode
+      this.add({ type: 'mode', name: command.mode })
+    }
   }
 
   async close(): Promise<void> {
     await this.session.close()
     clearTimeout(this.timer)
     this.demo?.remove()
+  }
+
+  private hear(event: SessionEvent): void {
+    this.isStored ||= !isDelta(event)
+    this.add(forDisplay(event))
+    // A turn announces itself before it does anything, so the mode holds whoever sent the first message.
+    if (event.type === 'turn_start' && this.heldMode) this.send({ type: 'configure', mode: this.heldMode })
   }
 
   private add(event: SessionEvent): void {

@@ -1,30 +1,36 @@
 import * as vscode from 'vscode'
-import { messageOf } from '../core/text'
 import { EMPTY_CHAT } from '../protocol/chat'
-import type { FromWebview, LocalServer, SidebarState, ToWebview } from '../protocol/sidebar'
-import { type Actions, SLASH_COMMANDS } from './actions'
+import type { Prompt } from '../protocol/entries'
+import type { SessionEvent } from '../protocol/events'
+import type { FromWebview, LocalServer, ToWebview } from '../protocol/sidebar'
+import type { Actions } from './actions'
 import type { Chats } from './chats'
 import type { Configuration } from './configuration'
 import { localServers } from './connect'
 import { reportingErrors } from './errors'
 import { findMentions } from './mentions'
 import { openLocation, openUrl } from './navigation'
+import { currentOffer, onOfferStale } from './offers'
+import type { OpenChat } from './open-chat'
 import { showPage } from './page'
 import type { PendingChanges } from './review/pending'
-import { selectionAttachments, selectionLabel } from './selection'
+import { selectionAttachments } from './selection'
+import { sidebarState } from './sidebar-state'
+import { refuseNearMiss, slashAction } from './slash-commands'
 import { openFolders } from './workspace'
 
 export const VIEW_ID = 'tiller.chat'
 
-type Compose = Extract<ToWebview, { type: 'compose' }>
+type Message<All, Type> = Extract<All, { type: Type }>
 
 /** Carries messages between the webview and the chat that is showing. */
 export class Sidebar implements vscode.Disposable {
   view?: vscode.WebviewView
   /** The page is loaded and listening. VS Code unloads it whenever the view is hidden. */
   private isReady = false
-  private held: Compose[] = []
-  private sentState?: string
+  private readonly held: ToWebview[] = []
+  private readonly sent = new Map<ToWebview['type'], string>()
+  private offersAsked = 0
   private servers: LocalServer[] = []
   private readonly listeners: vscode.Disposable
   private readonly visibility = new vscode.EventEmitter<void>()
@@ -45,7 +51,12 @@ export class Sidebar implements vscode.Disposable {
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.isReady && this.findServers()),
       pending.onDidChange(() => this.sendChanges()),
       chats.onDidSwitch(() => this.sendAll()),
-      chats.onEvents(({ chat, events }) => chat === chats.current && this.post({ type: 'events', events })),
+      chats.onEvents(({ chat, events }) => this.relay(chat, events)),
+      onOfferStale(
+        configuration,
+        chats,
+        reportingErrors(() => this.sendOffer()),
+      ),
     )
   }
 
@@ -61,10 +72,23 @@ export class Sidebar implements vscode.Disposable {
   }
 
   /** Shows the view, adds to the composer and puts the cursor there. */
-  async compose(addition: Omit<Compose, 'type'> = {}): Promise<void> {
+  async compose(addition: Omit<Message<ToWebview, 'compose'>, 'type'> = {}): Promise<void> {
     await vscode.commands.executeCommand(`${VIEW_ID}.focus`)
-    if (this.isReady) this.post({ type: 'compose', ...addition })
-    else this.held.push({ type: 'compose', ...addition })
+    this.postWhenReady({ type: 'compose', ...addition })
+  }
+
+  /** Sends a message of the user's. If that fails it goes to the composer, so that what was typed is not lost. */
+  async submit(prompt: Prompt, steer = false): Promise<void> {
+    try {
+      await this.configuration.reload()
+      if (this.configuration.error) throw this.configuration.error
+      const chat = this.chats.active()
+      await refuseNearMiss(prompt.text, () => chat.session.offer())
+      chat.send({ type: 'prompt', prompt, steer })
+    } catch (error) {
+      this.postWhenReady({ type: 'returned', prompt })
+      throw error
+    }
   }
 
   dispose(): void {
@@ -75,14 +99,17 @@ export class Sidebar implements vscode.Disposable {
     switch (message.type) {
       case 'ready':
         this.isReady = true
-        this.sentState = undefined
+        this.sent.clear()
         this.sendAll()
         for (const held of this.held.splice(0)) this.post(held)
+        await this.sendOffer()
         return this.findServers()
       case 'send':
         return this.send(message)
       case 'command':
-        return this.chats.current?.session.send(message.command)
+        return this.chats.active().send(message.command)
+      case 'refreshOffer':
+        return this.sendOffer()
       case 'action':
         return this.actions()[message.action]()
       case 'fileAction':
@@ -108,24 +135,18 @@ export class Sidebar implements vscode.Disposable {
     }
   }
 
-  private async send({
-    text,
-    attachments,
-    withSelection,
-    steer,
-  }: Extract<FromWebview, { type: 'send' }>): Promise<void> {
-    const slashCommand = SLASH_COMMANDS.find(({ name }) => text.trim().toLowerCase() === `/${name}`)
-    if (slashCommand) return this.actions()[slashCommand.action]()
-    try {
-      await this.configuration.reload()
-      if (this.configuration.error) throw this.configuration.error
-      const { session, workspace } = this.chats.active()
-      const selection = withSelection ? selectionAttachments(workspace.roots) : []
-      session.send({ type: 'prompt', prompt: { text, attachments: [...selection, ...attachments] }, steer })
-    } catch (error) {
-      // The composer has already been emptied, and what was typed must not be lost.
-      this.post({ type: 'compose', text, attachments })
-      throw error
+  private async send({ text, attachments, withSelection, steer }: Message<FromWebview, 'send'>): Promise<void> {
+    const action = slashAction(text)
+    if (action) return this.actions()[action]()
+    const roots = this.chats.current?.workspace.roots ?? openFolders()
+    const selection = withSelection && roots ? selectionAttachments(roots) : []
+    return this.submit({ text, attachments: [...selection, ...attachments] }, steer)
+  }
+
+  private relay(chat: OpenChat, events: SessionEvent[]): void {
+    if (chat === this.chats.current) this.post({ type: 'events', events })
+    for (const event of events) {
+      if (event.type === 'turn_end' && event.returned) this.postWhenReady({ type: 'returned', prompt: event.returned })
     }
   }
 
@@ -147,28 +168,26 @@ export class Sidebar implements vscode.Disposable {
 
   private sendState(): void {
     if (!this.isReady) return
-    const demo = this.chats.current?.demo
-    const level = this.configuration.config?.settings.permissionLevel ?? 'standard'
-    const state: SidebarState = {
-      model: (demo ?? this.configuration).model?.name,
-      demo: demo !== undefined,
-      localServers: this.servers,
-      commands: SLASH_COMMANDS.map(({ name, description }) => ({ name, description })),
-      permissionLevel: demo || vscode.workspace.isTrusted ? level : 'restricted',
-      selection: selectionLabel(),
-      blocked: demo ? undefined : this.blocked(),
-    }
-    const json = JSON.stringify(state)
-    if (json !== this.sentState) this.post({ type: 'state', state })
-    this.sentState = json
+    this.postIfChanged({ type: 'state', state: sidebarState(this.configuration, this.chats, this.servers) })
   }
 
-  private blocked(): SidebarState['blocked'] {
-    const { error, model } = this.configuration
-    if (error) return { message: messageOf(error), button: 'Open the settings', action: 'openConfig' }
-    if (model && !openFolders())
-      return { message: 'Open a folder for Tiller to work in.', button: 'Open a folder', action: 'openFolder' }
-    return undefined
+  private async sendOffer(): Promise<void> {
+    if (!this.isReady) return
+    const asked = ++this.offersAsked
+    const offer = await currentOffer(this.configuration, this.chats)
+    if (asked === this.offersAsked) this.postIfChanged({ type: 'offer', offer })
+  }
+
+  private postIfChanged(message: Message<ToWebview, 'state' | 'offer'>): void {
+    const json = JSON.stringify(message)
+    if (json !== this.sent.get(message.type)) this.post(message)
+    this.sent.set(message.type, json)
+  }
+
+  /** For what must not be lost while the view is hidden. */
+  private postWhenReady(message: ToWebview): void {
+    if (this.isReady) this.post(message)
+    else this.held.push(message)
   }
 
   private post(message: ToWebview): void {

@@ -2,15 +2,19 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useState } from 'preact/hooks'
 import type { Chat } from '../../src/protocol/chat'
 import type { Attachment } from '../../src/protocol/entries'
+import type { Offer } from '../../src/protocol/offer'
 import type { SidebarState } from '../../src/protocol/sidebar'
 import { Callout } from '../controls/callout'
 import { Chip } from '../controls/chip'
-import { Icon, IconButton } from '../controls/icon'
-import { act, command, post } from '../host'
+import { IconButton, SKILL_ICON } from '../controls/icon'
+import { command, post } from '../host'
 import { MODIFIER } from '../keys'
 import { MessageInput } from './message-input'
 import { ContextMeter } from './meter'
+import { ModeSelect, useModeCycle } from './mode'
+import { ModelButton } from './model-button'
 import { PermissionControl } from './permission-level'
+import { useCompletion } from './use-completion'
 import type { Draft } from './use-draft'
 import { useImageInput } from './use-image-input'
 import './composer.css'
@@ -18,13 +22,17 @@ import './composer.css'
 interface Props {
   chat: Chat
   state: SidebarState
+  offer: Offer
   draft: Draft
   onSent(): void
 }
 
-export function Composer({ chat, state, draft, onSent }: Props): VNode {
+export function Composer({ chat, state, offer, draft, onSent }: Props): VNode {
   const images = useImageInput(draft)
   const [selection, dropSelection] = useSelection(state.selection)
+  const completion = useCompletion(draft, { ...offer, commands: [...state.commands, ...offer.commands] })
+  const modeCycle = useModeCycle(chat.mode, offer.modes)
+  const mode = offer.modes.find(({ name }) => name === chat.mode)
   const { attachments } = draft
   const text = draft.text.trim()
   const canSend = !state.blocked && (text !== '' || attachments.length > 0)
@@ -65,15 +73,19 @@ export function Composer({ chat, state, draft, onSent }: Props): VNode {
         )}
         <MessageInput
           draft={draft}
-          commands={state.commands}
-          placeholder={chat.running ? 'Add a follow-up' : 'Describe a task, or ask a question'}
+          completion={completion}
+          placeholder={placeholderFor(chat)}
           onSend={send}
           onRecall={recall}
           onEscape={stop}
+          // During a turn Tab moves on as usual, since the way past it, Escape, would stop the turn.
+          onTab={chat.running ? undefined : modeCycle.next}
           onPaste={images.onPaste}
         />
         <div class="composer-toolbar">
-          <ModelButton model={state.model} />
+          <ModeSelect current={chat.mode} modes={offer.modes} />
+          <ModelButton chosen={state.model} mode={state.demo ? undefined : mode} />
+          <IconButton icon={SKILL_ICON} label="Skills" title="Skills (/)" onClick={completion.browseSkills} />
           {/* Stop never takes Send's place, where a double click would reach it. */}
           {chat.running && (
             <IconButton icon="stop-circle" label="Stop" title="Stop (Escape)" onClick={thenFocus(stop)} />
@@ -88,6 +100,9 @@ export function Composer({ chat, state, draft, onSent }: Props): VNode {
           />
         </div>
       </div>
+      <span class="visually-hidden" aria-live="polite">
+        {modeCycle.announcement}
+      </span>
       <div class="composer-footer">
         <PermissionControl level={state.permissionLevel} />
         <span class="composer-hint ellipsis">{chat.running && canSend && `${MODIFIER}+Enter sends now`}</span>
@@ -97,24 +112,14 @@ export function Composer({ chat, state, draft, onSent }: Props): VNode {
   )
 }
 
+function placeholderFor({ running, work: { proposal } }: Chat): string {
+  if (running) return 'Add a follow-up'
+  return proposal && !proposal.approved ? 'Say what should change' : 'Describe a task, or ask a question'
+}
+
 /** The editor's selection is offered until it is sent or dismissed, and again once it changes. */
 function useSelection(label: string | undefined): [Attachment | undefined, () => void] {
   const [dropped, setDropped] = useState<string>()
   useLayoutEffect(() => setDropped(undefined), [label])
   return [label && label !== dropped ? { label } : undefined, () => setDropped(label)]
-}
-
-function ModelButton({ model }: { model?: string }): VNode {
-  return (
-    <button
-      type="button"
-      class="text-button composer-model"
-      aria-label={model && `Model: ${model}`}
-      title="Choose a model"
-      onClick={() => act('pickModel')}
-    >
-      <span class="ellipsis">{model ?? 'Choose a model'}</span>
-      <Icon name="chevron-down" />
-    </button>
-  )
 }

@@ -1,24 +1,26 @@
 import type { VNode } from 'preact'
-import { useLayoutEffect } from 'preact/hooks'
-import type { SlashCommandInfo } from '../../src/protocol/sidebar'
+import { useLayoutEffect, useRef } from 'preact/hooks'
 import { isComposing } from '../keys'
 import { LIST_ID, optionId, SuggestionList } from './suggestion-list'
-import { useCompletion } from './use-completion'
+import type { Completion } from './use-completion'
 import type { Draft } from './use-draft'
 import './message-input.css'
 
 interface Props {
   draft: Draft
-  commands: SlashCommandInfo[]
+  completion: Completion
   placeholder: string
   onSend(steer: boolean): void
   onRecall(): void
   onEscape(): void
+  /** Takes Tab while the box is empty, except right after Escape. */
+  onTab?(): void
   onPaste(event: ClipboardEvent): void
 }
 
-export function MessageInput({ draft, commands, placeholder, onSend, onRecall, onEscape, onPaste }: Props): VNode {
-  const completion = useCompletion(draft, commands)
+export function MessageInput(props: Props): VNode {
+  const { draft, completion, placeholder, onSend, onRecall, onEscape, onTab, onPaste } = props
+  const lastKey = useRef('')
   const open = completion.suggestions.length > 0
   const { input } = draft
 
@@ -32,9 +34,16 @@ export function MessageInput({ draft, commands, placeholder, onSend, onRecall, o
     return () => window.removeEventListener('focus', receive)
   }, [input])
 
+  const takesTab = ({ key, shiftKey, ctrlKey, altKey, metaKey, repeat }: KeyboardEvent): boolean =>
+    key === 'Tab' &&
+    !(shiftKey || ctrlKey || altKey || metaKey || repeat) &&
+    !draft.text &&
+    lastKey.current !== 'Escape'
+
   const handleKey = (event: KeyboardEvent): boolean => {
     if (event.key === 'Enter' && !event.shiftKey) onSend(event.ctrlKey || event.metaKey)
     else if (event.key === 'ArrowUp' && draft.text === '') onRecall()
+    else if (onTab && takesTab(event)) onTab()
     // Holding Escape to close the popup must not go on to stop the turn.
     else if (event.key === 'Escape' && !event.repeat) onEscape()
     else return false
@@ -42,7 +51,9 @@ export function MessageInput({ draft, commands, placeholder, onSend, onRecall, o
   }
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (isComposing(event) || !(completion.handleKey(event) || handleKey(event))) return
+    const isTaken = !isComposing(event) && (completion.handleKey(event) || handleKey(event))
+    lastKey.current = event.key
+    if (!isTaken) return
     event.preventDefault()
     // VS Code would also run whatever the key is bound to in the editor.
     event.stopPropagation()

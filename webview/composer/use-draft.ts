@@ -30,6 +30,7 @@ export function useDraft(): Draft {
 
   useSaved(prompt)
   useHostMessages((message) => {
+    if (message.type === 'returned') add(message.prompt)
     if (message.type !== 'compose') return
     add(message)
     focus()

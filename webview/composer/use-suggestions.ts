@@ -1,15 +1,11 @@
 import { useLayoutEffect, useState } from 'preact/hooks'
-import type { Mention, SlashCommandInfo } from '../../src/protocol/sidebar'
+import type { Offer } from '../../src/protocol/offer'
+import type { Mention } from '../../src/protocol/sidebar'
 import { post, useHostMessages } from '../host'
+import { slashSuggestions } from './slash-suggestions'
+import type { Suggestions } from './suggestion'
 
-export interface Suggestion {
-  insert: string
-  label: string
-  detail: string
-  icon?: string
-}
-
-/** The word before the caret, when it starts a mention or a command. */
+/** The word before the caret, when it starts a mention, a command or a skill. */
 export interface Trigger {
   sign: '@' | '/'
   query: string
@@ -24,24 +20,25 @@ const MENTION_ICONS: Record<Mention['kind'], string> = {
 }
 
 export function findTrigger(beforeCaret: string): Trigger | undefined {
-  if (/^\/\S*$/.test(beforeCaret)) return { sign: '/', query: beforeCaret.slice(1), start: 0 }
-  const match = /(?<=^|[\s(])@(\S*)$/.exec(beforeCaret)
-  return match ? { sign: '@', query: match[1] ?? '', start: match.index } : undefined
+  // A second slash makes it a path.
+  const slash = /(?<=^|\s)\/([^\s/]*)$/.exec(beforeCaret)
+  const match = slash ?? /(?<=^|[\s(])@(\S*)$/.exec(beforeCaret)
+  return match ? { sign: slash ? '/' : '@', query: match[1] ?? '', start: match.index } : undefined
 }
 
-export function useSuggestions(trigger: Trigger | undefined, commands: SlashCommandInfo[]): Suggestion[] {
+export function useSuggestions(trigger: Trigger | undefined, offer: Offer, skillsOnly: boolean): Suggestions {
   const mentions = useMentions(trigger?.sign === '@' ? trigger.query : undefined)
-  if (!trigger) return []
-  if (trigger.sign === '/') return matchCommands(commands, trigger.query.toLowerCase())
-  return mentions.map(({ kind, ...mention }) => ({ ...mention, icon: MENTION_ICONS[kind] }))
-}
+  const isSlash = trigger?.sign === '/'
+  useLayoutEffect(() => {
+    if (isSlash) post({ type: 'refreshOffer' })
+  }, [isSlash])
 
-function matchCommands(commands: SlashCommandInfo[], query: string): Suggestion[] {
-  const rank = ({ name }: SlashCommandInfo): number => (name === query ? -1 : name.toLowerCase().indexOf(query))
-  return commands
-    .filter(({ name }) => name.toLowerCase().includes(query))
-    .sort((a, b) => rank(a) - rank(b))
-    .map(({ name, description }) => ({ insert: `/${name}`, label: `/${name}`, detail: description }))
+  if (isSlash) {
+    const isLeading = trigger.start === 0
+    return slashSuggestions(offer, trigger.query, { withCommands: isLeading && !skillsOnly, strict: !isLeading })
+  }
+  const suggestions = trigger ? mentions.map(({ kind, ...rest }) => ({ ...rest, icon: MENTION_ICONS[kind] })) : []
+  return { label: 'Mentions', suggestions, omitted: 0 }
 }
 
 /** The previous list stays until the answer to the current query comes, so that the popup does not flicker. */

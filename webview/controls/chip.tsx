@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import type { Attachment } from '../../src/protocol/entries'
-import { Icon, IconButton } from './icon'
+import { Icon, IconButton, SKILL_ICON } from './icon'
 import { fileTarget, Link } from './link'
 import './chip.css'
 
@@ -11,14 +11,14 @@ interface Props {
 }
 
 /** An attachment: a thumbnail if it is an image, otherwise its name. */
-export function Chip({ attachment: { label, location, image }, icon, onRemove }: Props): VNode {
+export function Chip({ attachment: { label, kind, location, image }, icon, onRemove }: Props): VNode {
   return (
     <li class={image ? 'chip chip-image' : 'chip'} title={label}>
       {image ? (
         <img src={`data:${image.mediaType};base64,${image.data}`} alt={label} />
       ) : (
         <>
-          <Icon name={icon ?? (location ? 'file' : 'attach')} />
+          <Icon name={icon ?? (kind === 'skill' ? SKILL_ICON : location ? 'file' : 'attach')} />
           <span class="ellipsis">{location ? <Link target={fileTarget(location)}>{label}</Link> : label}</span>
         </>
       )}

@@ -1,6 +1,8 @@
 import type { VNode } from 'preact'
 import './icon.css'
 
+export const SKILL_ICON = 'mortar-board'
+
 /** A codicon, for decoration. The one named "loading" spins. */
 export function Icon({ name }: { name: string }): VNode {
   return <span class={`icon codicon codicon-${name}`} aria-hidden="true" />

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import type { Chat } from '../../src/protocol/chat'
+import type { Offer } from '../../src/protocol/offer'
 import type { SidebarState } from '../../src/protocol/sidebar'
 import { Composer } from '../composer/composer'
 import { useDraft } from '../composer/use-draft'
@@ -7,24 +8,34 @@ import { Button, Buttons } from '../controls/button'
 import { Callout } from '../controls/callout'
 import { act } from '../host'
 import { Changes } from './changes'
+import { Phases } from './phases'
+import { ProposalCard } from './proposal'
 import { QuestionCard } from './question'
 import { Queue } from './queue'
 import { Redo } from './redo'
+import { Tasks } from './tasks'
 import './dock.css'
 
 interface Props {
   chat: Chat
   state?: SidebarState
+  offer: Offer
   canChat: boolean
   onSent(): void
 }
 
 /** The composer, and above it whatever waits on the user. The draft lives here, so typing renders nothing else. */
-export function Dock({ chat, state, canChat, onSent }: Props): VNode {
+export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
   const draft = useDraft()
   const [question] = chat.questions
   const rewind = chat.rewinds.at(-1)
   const blocked = state?.blocked
+  const { tasks = [], phase, proposal } = chat.work
+  const waiting = proposal?.approved || chat.running ? undefined : proposal
+  const onApproved = (): void => {
+    draft.focus()
+    onSent()
+  }
 
   return (
     <div class="dock column">
@@ -35,14 +46,17 @@ export function Dock({ chat, state, canChat, onSent }: Props): VNode {
           </Buttons>
         </Callout>
       )}
+      {phase && chat.mode === 'compose' && <Phases current={phase} />}
       {/* Keyed, so that neither focus nor typed text carries over to the next question. */}
       {question && (
         <QuestionCard key={question.id} question={question} more={chat.questions.length - 1} onAnswered={draft.focus} />
       )}
+      {waiting && <ProposalCard proposal={waiting} onApproved={onApproved} />}
       {rewind && !chat.running && <Redo rewind={rewind} onRedone={draft.focus} />}
+      {tasks.length > 0 && <Tasks tasks={tasks} crowded={question !== undefined || waiting !== undefined} />}
       <Changes running={chat.running} onSettled={draft.focus} />
       {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
-      {state && canChat && <Composer chat={chat} state={state} draft={draft} onSent={onSent} />}
+      {state && canChat && <Composer chat={chat} state={state} offer={offer} draft={draft} onSent={onSent} />}
     </div>
   )
 }

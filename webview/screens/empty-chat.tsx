@@ -4,7 +4,8 @@ import { Screen } from './screen'
 
 const HINTS = {
   '@': 'Mention a file or folder',
-  '/': 'Run a command',
+  '/': 'Run a skill or a command',
+  Tab: 'Switch the mode',
   [`${MODIFIER}+V`]: 'Paste an image',
   [`${MODIFIER}+Enter`]: 'Steer a running task',
 }

@@ -1,0 +1,29 @@
+import * as vscode from 'vscode'
+import { messageOf } from '../core/text'
+import type { LocalServer, SidebarState } from '../protocol/sidebar'
+import type { Chats } from './chats'
+import type { Configuration } from './configuration'
+import { selectionLabel } from './selection'
+import { SLASH_COMMANDS } from './slash-commands'
+import { openFolders } from './workspace'
+
+export function sidebarState(configuration: Configuration, chats: Chats, localServers: LocalServer[]): SidebarState {
+  const demo = chats.current?.demo
+  const level = configuration.config?.settings.permissionLevel ?? 'standard'
+  return {
+    model: (demo ?? configuration).model?.name,
+    demo: demo !== undefined,
+    localServers,
+    commands: SLASH_COMMANDS.map(({ name, description }) => ({ name, description })),
+    permissionLevel: demo || vscode.workspace.isTrusted ? level : 'restricted',
+    selection: selectionLabel(),
+    blocked: demo ? undefined : blocked(configuration),
+  }
+}
+
+function blocked({ error, model }: Configuration): SidebarState['blocked'] {
+  if (error) return { message: messageOf(error), button: 'Open the settings', action: 'openConfig' }
+  if (model && !openFolders())
+    return { message: 'Open a folder for Tiller to work in.', button: 'Open a folder', action: 'openFolder' }
+  return undefined
+}

@@ -1,0 +1,67 @@
+import * as vscode from 'vscode'
+import type { Workspace } from '../../core/workspace'
+import type { Attachment } from '../../protocol/entries'
+import type { SkillInfo } from '../../protocol/offer'
+import { ensureModel, maySend } from '../assist/asking'
+import { isEditable } from '../assist/editors'
+import type { Chats } from '../chats'
+import type { Configuration } from '../configuration'
+import { asPlainText } from '../errors'
+import { rangeAttachment } from '../selection'
+import type { Sidebar } from '../sidebar'
+import { pickSkill } from './pick-skill'
+
+interface Binding {
+  name: string
+  arguments?: string
+}
+
+/** Runs a skill on the selection, or else the file. Whatever `args` leaves open is asked for. */
+export function skillRunner(
+  configuration: Configuration,
+  chats: Chats,
+  sidebar: Sidebar,
+): (args?: unknown) => Promise<void> {
+  return async (args) => {
+    const binding = args === undefined ? undefined : readBinding(args)
+    const { activeTextEditor: active } = vscode.window
+    const editor = active && isEditable(active) ? active : undefined
+    if (!(await ensureModel(configuration))) return
+    if (chats.current?.demo) chats.startNew()
+
+    const { session, workspace } = chats.active()
+    const offer = await session.offer()
+    const skill = binding ? named(offer.skills, binding.name) : await pickSkill(offer)
+    if (!skill) return
+    const argument = binding?.arguments ?? (await askForArguments(skill))
+    if (argument === undefined || (editor && !(await maySend(configuration, editor.document)))) return
+
+    const attachments = editor ? [subjectOf(editor, workspace.roots)] : []
+    await sidebar.submit({ text: `/${skill.name} ${argument}`.trim(), attachments })
+    await sidebar.compose()
+  }
+}
+
+function readBinding(args: unknown): Binding {
+  const { name, arguments: given }: Record<string, unknown> = typeof args === 'object' ? { ...args } : { name: args }
+  if (typeof name === 'string' && (given === undefined || typeof given === 'string')) return { name, arguments: given }
+  throw new Error('The "args" of tiller.runSkill must be the name of a skill, or { "name": "…", "arguments": "…" }.')
+}
+
+function named(skills: SkillInfo[], given: string): SkillInfo {
+  const name = given.trim().toLowerCase().replace(/^\//, '')
+  const skill = skills.find((each) => each.name === name)
+  if (!skill) throw new Error(`The skill "${name}" is not installed, or a permission rule denies it.`)
+  return skill
+}
+
+/** Gives nothing if the user cancels. */
+async function askForArguments({ name, description, argumentHint }: SkillInfo): Promise<string | undefined> {
+  if (!argumentHint) return ''
+  return vscode.window.showInputBox({ title: `/${name}`, prompt: asPlainText(description), placeHolder: argumentHint })
+}
+
+function subjectOf({ document, selection }: vscode.TextEditor, roots: Workspace['roots']): Attachment {
+  const everything = document.validateRange(new vscode.Range(0, 0, document.lineCount, 0))
+  return rangeAttachment(roots, document, selection.isEmpty ? everything : selection)
+}
