@@ -1,6 +1,8 @@
 /** The verdict on a command line: the strictest of those on its parts and on the files that they touch. */
 import { resolve } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import type { Verdict } from '../permissions'
+import { isFolder } from '../shell/disk'
 import type { Access, Command, Part } from '../shell/parts'
 import { oneLine } from '../text'
 import { type Context, judgeFile } from './files'
@@ -10,6 +12,8 @@ import { judgeGit, judgeRemoval, judgeSearch } from './reach'
 import { decidingRule, matchesText } from './rules'
 import { ALLOW, ask, deny, strictest } from './verdicts'
 
+const BATCH = 200
+
 export async function judgeCommand(context: Context, { parts }: Command): Promise<Verdict> {
   const accesses = parts.flatMap(({ files }) => files)
   const block = await findBlock(context, parts, accesses)
@@ -17,24 +21,37 @@ export async function judgeCommand(context: Context, { parts }: Command): Promis
 
   const own = parts.map((part) => judgePart(context.permissions, part))
   const distinct = new Map(accesses.map((access) => [access.mode + access.path, access]))
-  const named = await Promise.all(
-    [...distinct.values()].map(({ mode, path }) => (mode === 'erase' ? ALLOW : judgeFile(context, mode, path))),
+  const named = await inBatches([...distinct.values()], async ({ mode, path }) =>
+    mode === 'erase' ? ALLOW : judgeFile(context, mode, path),
   )
   // Why a file is guarded tells the user more than that a program is unknown.
   const verdict = strictest([...named, ...own])
   if (verdict.kind === 'deny') return verdict
 
-  const reached = accesses.flatMap(({ mode, path, descent }) => {
-    if (!descent) return []
-    return mode === 'read' ? judgeSearch(context, path, descent) : judgeRemoval(context, path)
-  })
+  const reached: Verdict[] = []
+  // One at a time, since walks that ran together would add up their turns on the thread.
+  for (const { mode, path, descent } of accesses) {
+    if (!descent || !isFolder(path)) continue
+    reached.push(await (mode === 'read' ? judgeSearch(context, path, descent) : judgeRemoval(context, path)))
+    await setImmediate()
+  }
   // Git is asked only about a repository that the command itself may look at.
   const printed = parts.flatMap(({ kind, revealed }) => (revealed && kind === 'reads' ? revealed : []))
   const listed = printed.map(async (listing) => {
     const access = await judgeFile(context, 'list', listing.cwd)
     return access.kind === 'allow' ? judgeGit(context, listing) : access
   })
-  return strictest([...(await Promise.all([...reached, ...listed])), verdict])
+  return strictest([...reached, ...(await Promise.all(listed)), verdict])
+}
+
+/** `xargs` can name every file of a project, and judging them all at once would hold the thread for seconds. */
+async function inBatches(accesses: Access[], judge: (access: Access) => Promise<Verdict>): Promise<Verdict[]> {
+  const verdicts: Verdict[] = []
+  for (let at = 0; at < accesses.length; at += BATCH) {
+    if (at > 0) await setImmediate()
+    verdicts.push(...(await Promise.all(accesses.slice(at, at + BATCH).map(judge))))
+  }
+  return verdicts
 }
 
 async function findBlock(

@@ -1,8 +1,9 @@
 /** Whether a command that goes through many files would come upon one that is secret, or that a rule protects. */
 import { resolve } from 'node:path'
 import type { Verdict } from '../permissions'
-import { findRepository, isFolder, walk } from '../shell/disk'
-import type { Descent, GitListing } from '../shell/parts'
+import { findRepository, walk } from '../shell/disk'
+import { paced } from '../shell/pacing'
+import { type Descent, type GitListing, UNKNOWN } from '../shell/parts'
 import { type Context, judgeFile, judgeSpelling } from './files'
 import { matchesPath } from './rules'
 import { isSecretPath } from './secrets'
@@ -28,17 +29,17 @@ function judgeReached(context: Context, paths: string[]): Verdict {
 }
 
 export async function judgeSearch(context: Context, given: string, descent: Descent): Promise<Verdict> {
-  if (!isFolder(given)) return ALLOW
   const folder = await context.workspace.realPath(given)
   const isSuspect = suspicion(context)
   const links: string[] = []
   let suspects: string[] = []
-  let complete = walk(folder, (entry) => {
+  const search = walk(folder, (entry) => {
     if (descent.skips?.(entry) || (FOREIGN.has(entry.name) && !descent.followsLinks)) return false
     if (entry.kind === 'link' && descent.followsLinks) links.push(entry.path)
     if (entry.kind === 'file' && isSuspect(entry.path)) suspects.push(resolve(entry.path))
     return entry.kind === 'folder' || descent.followsLinks === true
   })
+  let complete = await paced(search)
 
   // Only now is it worth a process to learn what the ignore files exclude.
   if (
@@ -60,20 +61,35 @@ export async function judgeSearch(context: Context, given: string, descent: Desc
 }
 
 /** Deleting a folder changes every file in it. */
-export function judgeRemoval(context: Context, folder: string): Verdict {
+export async function judgeRemoval(context: Context, folder: string): Promise<Verdict> {
   const patterns = patternsAgainst(context, 'edit')
   if (patterns.length === 0) return ALLOW
   const verdicts: Verdict[] = []
-  walk(resolve(folder), ({ path, kind }) => {
+  const search = walk(resolve(folder), ({ path, kind }) => {
     const ruled = patterns.some((pattern) => matchesPath(pattern, path, context.places.roots))
     if (ruled) verdicts.push(judgeSpelling(context, 'write', resolve(path), false))
     return kind === 'folder'
   })
+  await paced(search)
   return strictest(verdicts)
 }
 
-export async function judgeGit(context: Context, { cwd, top, args, failsAlike }: GitListing): Promise<Verdict> {
-  const listing = await context.probe.git(cwd, args)
+/** Where git refuses to name the commit, the shell leaves nothing in its place. */
+async function withCommit(
+  { probe }: Context,
+  cwd: string,
+  args: string[],
+  query: string[],
+): Promise<string[] | undefined> {
+  const printed = await probe.git(cwd, query)
+  if (printed === 'failed') return undefined
+  const [hash = ''] = printed === 'refused' ? [] : printed
+  return args.map((arg) => (arg.startsWith(UNKNOWN) ? hash + arg.slice(UNKNOWN.length) : arg)).filter(Boolean)
+}
+
+export async function judgeGit(context: Context, { cwd, top, args, commit, failsAlike }: GitListing): Promise<Verdict> {
+  const known = commit ? await withCommit(context, cwd, args, commit) : args
+  const listing = known ? await context.probe.git(cwd, known) : 'failed'
   if (listing === 'refused' && failsAlike) return ALLOW
   if (typeof listing === 'string') return ask('Git could not say which files this would print.')
   return judgeReached(context, [...new Set(listing)].map((name) => resolve(top, name)).filter(suspicion(context)))

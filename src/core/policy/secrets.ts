@@ -1,8 +1,15 @@
 /** Which files hold secrets, told by name alone. Letter case never matters, since on many disks it does not. */
+import { homedir } from 'node:os'
+import { dirname, isAbsolute } from 'node:path'
+import { expandHome } from '../paths'
+import { realPathOf } from '../shell/disk'
 
 const NAMES = [
   /\.env(rc|[._-].*)?/,
   /.+\.env/,
+  /\.dev\.vars(\..+)?/,
+  /\.?(credentials|secrets)\.(json|ya?ml|toml)/,
+  /.+\.tfstate(\.backup)?/,
   /id_(rsa|dsa|ecdsa|ed25519)([._-].*)?/,
   /.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)/,
   /[._]netrc|\.pgpass|\.pypirc|\.git-credentials|\.htpasswd|\.vault-token/,
@@ -21,7 +28,14 @@ const SHAREABLE =
 export const plainSpelling = (path: string): string =>
   path.replaceAll('\\', '/').replace(/(?<=[^./ ])(?:[. ]+|::\$\w+)(?=\/|$)/g, '')
 
+/** `npm login` keeps its token in the home folder's `.npmrc`. A project's is committed, and holds settings. */
+function isUserNpmrc(plain: string): boolean {
+  if (!/\/\.npmrc$/i.test(plain)) return false
+  const folder = expandHome(dirname(plain))
+  return isAbsolute(folder) && realPathOf(folder).toLowerCase() === realPathOf(homedir()).toLowerCase()
+}
+
 export function isSecretPath(path: string): boolean {
   const plain = plainSpelling(path)
-  return SECRET.test(plain) && !SHAREABLE.test(plain)
+  return (SECRET.test(plain) && !SHAREABLE.test(plain)) || isUserNpmrc(plain)
 }

@@ -1,8 +1,9 @@
 /** Looks at names on the disk where commands run, as the shell and its programs would. No file is opened. */
-import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
-import { dirname, isAbsolute, join } from 'node:path'
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
+import type { Work } from './pacing'
 
-/** About a tenth of a second's work. */
+/** Past this, asking the user is quicker. */
 const MAX_ENTRIES = 100_000
 
 export interface Entry {
@@ -27,6 +28,15 @@ export function isFolder(path: string): boolean {
   }
 }
 
+/** What does not exist is taken as it is written. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return resolve(path)
+  }
+}
+
 /** Empty for what cannot be listed, since a command could not list it either. */
 export function list(folder: string): Dirent[] {
   try {
@@ -37,16 +47,18 @@ export function list(folder: string): Dirent[] {
 }
 
 /** Visits what is under a folder, entering those for which `visit` is true. False if there was too much. */
-export function walk(folder: string, visit: (entry: Entry) => boolean): boolean {
+export function* walk(folder: string, visit: (entry: Entry) => boolean): Work<boolean> {
   const queue = [{ path: folder, depth: 0 }]
   let seen = 0
   for (const parent of queue) {
     for (const found of list(parent.path)) {
       if (++seen > MAX_ENTRIES) return false
+      if (seen % 100 === 0) yield
       const kind = found.isSymbolicLink() ? 'link' : found.isDirectory() ? 'folder' : 'file'
       const entry: Entry = { name: found.name, path: `${parent.path}/${found.name}`, kind, depth: parent.depth + 1 }
       if (visit(entry) && kind !== 'file') queue.push(entry)
     }
+    yield
   }
   return true
 }

@@ -6,6 +6,7 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { list, walk, within } from './disk'
+import { resultOf, type Work } from './pacing'
 import { type Arg, UNKNOWN } from './parts'
 
 const MASK = 0xe000
@@ -27,7 +28,7 @@ export function expand(masked: string, cwd: string): Arg[] | undefined {
   if (!fields) return undefined
   const args: Arg[] = []
   for (const field of fields.map((word) => expandTilde(word, cwd))) {
-    const names = WILDCARD.test(field) ? matchFiles(field, cwd) : []
+    const names = WILDCARD.test(field) ? resultOf(['wildcard', cwd, field], matchFiles(field, cwd)) : []
     if (!names || args.length + names.length > MAX_WORDS) return undefined
     const sweeps = /^(.*?\/|)(\*+\/?)+$/.exec(field)?.[1]
     for (const text of names.length > 0 ? names : [unmask(field)]) {
@@ -66,19 +67,20 @@ function alternatives(body: string): string[] {
 }
 
 /** Errs towards more: brackets match any one character, and `**` descends as it does in zsh. */
-function matchFiles(pattern: string, cwd: string): string[] | undefined {
+function* matchFiles(pattern: string, cwd: string): Work<string[] | undefined> {
   let found = ['']
   const segments = pattern.split('/')
   for (const [index, segment] of segments.entries()) {
     const slash = index < segments.length - 1 ? '/' : ''
     const next: string[] = []
     for (const prefix of found) {
+      yield
       const folder = within(cwd, prefix)
       const names = WILDCARD.test(segment) ? namesIn(folder, segment) : [unmask(segment)]
       next.push(...names.map((name) => prefix + name + slash))
       if (segment !== '**' || !slash) continue
       next.push(prefix)
-      const complete = walk(folder, ({ name, path, kind, depth }) => {
+      const complete = yield* walk(folder, ({ name, path, kind, depth }) => {
         const enters = kind === 'folder' && !name.startsWith('.')
         if (enters && depth > 1) next.push(`${prefix}${path.slice(folder.length + 1)}/`)
         return enters

@@ -1,6 +1,7 @@
 /** Works out what a command line would do, without running any of it. */
 import type { Shell } from '../workspace'
 import { MASKED } from './expansion'
+import { withPauses } from './pacing'
 import { type Command, type Part, unclear } from './parts'
 import { initialScope } from './scope'
 import { Overwhelmed, ScriptReader } from './script'
@@ -12,7 +13,8 @@ export type { Command } from './parts'
 const INVISIBLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/u
 
 export async function parseCommand(text: string, cwd: string, syntax: Shell['syntax']): Promise<Command> {
-  const parts = syntax === 'posix' ? await posixParts(text, cwd) : windowsParts(text, cwd)
+  const bash = syntax === 'posix' ? await import('unbash') : undefined
+  const parts = await withPauses(() => (bash ? posixParts(new ScriptReader(bash), text, cwd) : windowsParts(text, cwd)))
   if (INVISIBLE.test(text) || text.search(MASKED) >= 0) parts.push(unclear('It holds invisible characters.'))
   const readOnly = parts.every(
     ({ kind, files }) => kind === 'reads' && files.every(({ mode }) => mode === 'read' || mode === 'list'),
@@ -20,8 +22,7 @@ export async function parseCommand(text: string, cwd: string, syntax: Shell['syn
   return { text, cwd, readOnly, parts }
 }
 
-async function posixParts(text: string, cwd: string): Promise<Part[]> {
-  const reader = new ScriptReader(await import('unbash'))
+function posixParts(reader: ScriptReader, text: string, cwd: string): Part[] {
   try {
     reader.read(text, initialScope(cwd), {})
   } catch (error) {

@@ -59,6 +59,14 @@ export interface GitListing {
   args: string[]
   /** Whether a failure means that the part would fail too, and so print nothing. */
   failsAlike: boolean
+  /** The arguments of the git command that prints the commit for which `UNKNOWN` stands in `args`. */
+  commit?: string[]
+}
+
+/** A git command that prints the hash of one commit, or nothing. */
+export interface CommitQuery {
+  cwd: string
+  args: string[]
 }
 
 /** Stands in a word for whatever is known only when the command runs. */
@@ -74,6 +82,8 @@ export interface Arg {
   downloaded?: boolean
   /** It is one of many names, any of which may be missing or come in another order. */
   found?: boolean
+  /** What its `UNKNOWN` stands for. */
+  commit?: CommitQuery
 }
 
 /** What flows through a pipe or out of a substitution. */
@@ -84,6 +94,7 @@ export interface Stream {
   approximate?: boolean
   /** There is input at all, which keeps ripgrep from searching the folder. */
   piped?: boolean
+  commit?: CommitQuery
   downloaded?: boolean
 }
 
@@ -91,7 +102,7 @@ export const literal = (text: string): Arg => ({ text })
 
 export const foundName = (text: string): Arg => ({ text, found: true })
 
-export const someOf = (stream: Stream): Stream => ({ ...stream, approximate: true })
+export const someOf = (stream: Stream): Stream => ({ ...stream, approximate: true, commit: undefined })
 
 export const texts = (args: readonly Arg[]): string[] => args.map(({ text }) => text)
 

@@ -24,7 +24,7 @@ export function expandWord(word: Wordlike, context: WordContext): Arg[] {
   if (args.length === 0 && /["']/.test(word.text)) return [literal('')]
   return args.map((arg) =>
     whole.opaque || (arg.text.includes(UNKNOWN) && !word.text.includes(UNKNOWN))
-      ? { opaque: whole.opaque ?? 'word', downloaded: whole.downloaded, ...arg }
+      ? { opaque: whole.opaque ?? 'word', downloaded: whole.downloaded, commit: whole.commit, ...arg }
       : { ...arg, downloaded: whole.downloaded, found: whole.found },
   )
 }
@@ -63,9 +63,11 @@ const maskEscapes = (raw: string): string =>
   raw.replace(/\\(.)|\s/gs, (space, char?: string) => (char === '\n' ? '' : mask(char ?? space)))
 
 function concat(pieces: Arg[]): Arg {
+  const unknown = pieces.filter(({ opaque }) => opaque)
   return {
     text: pieces.map(({ text }) => text).join(''),
-    opaque: pieces.some(({ opaque }) => opaque === 'words') ? 'words' : pieces.find(({ opaque }) => opaque)?.opaque,
+    opaque: pieces.some(({ opaque }) => opaque === 'words') ? 'words' : unknown[0]?.opaque,
+    commit: unknown.length === 1 ? unknown[0]?.commit : undefined,
     downloaded: pieces.some(({ downloaded }) => downloaded),
     found: pieces.some(({ found }) => found),
   }
@@ -106,7 +108,8 @@ function maskPart(part: WordPart, context: WordContext, quoted: boolean): Arg {
       return inserted(parameter(part, context))
     case 'CommandExpansion': {
       if (part.text.startsWith('${')) context.doubt('It has a substitution that can change the shell itself.')
-      const { lines, approximate, downloaded } = context.substitute(part.script)
+      const { lines, approximate, downloaded, commit } = context.substitute(part.script)
+      if (commit) return { ...inserted(OPAQUE), commit }
       const known = lines?.()
       return inserted(
         known && !(approximate && quoted) ? { text: known.join('\n'), found: approximate } : { ...OPAQUE, downloaded },

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, renameSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { isSecretPath } from '../../../src/core/policy/secrets'
 import { tempProject } from '../../support/files'
@@ -110,4 +110,29 @@ test('secrets are told by name', () => {
   ]
   const others = ['.env.example', 'id_rsa.pub', 'env.ts', '.env/lib/os.py', 'src/key.ts', 'cacert.pem', '.environment']
   expect([...secrets, ...others].filter(isSecretPath)).toEqual(secrets)
+})
+
+test("a rule can allow the home folder's .npmrc by name", async () => {
+  const policy = policyFor(tempProject(), { permission: { read: { '~/.npmrc': 'allow' } } })
+  expect((await policy.command('cat ~/.npmrc')).kind).toBe('allow')
+})
+
+test('the history of some lines asks if their file was once a secret', async () => {
+  const project = tempProject({ 'prod.env': 'A=dummy\n' })
+  project.commit()
+  renameSync(project.path('prod.env'), project.path('plain.txt'))
+  project.commit()
+  expect((await policyFor(project).command('git log -L1,1:plain.txt')).kind).toBe('ask')
+})
+
+test.each([
+  ['grep -r x certs', 'ask'],
+  ["find . -name '*.key' | xargs cat", 'ask'],
+  ["find src -name '*.ts' | xargs cat; cat src/**/*.ts", 'allow'],
+])('when its walk is paused at every step, %s is still judged %s', async (text, kind) => {
+  const policy = policyFor(projectWithSecrets())
+  let now = 0
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 100))
+  onTestFinished(() => clock.mockRestore())
+  expect((await policy.command(text)).kind).toBe(kind)
 })

@@ -1,11 +1,12 @@
 /** The shell's own commands, and a few programs whose output is known beforehand. */
 import { homedir, tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname } from 'node:path'
 import { uses } from '../access'
+import { isFolder, within } from '../disk'
 import { type Arg, literal, type Stream, texts } from '../parts'
 import { OPAQUE } from '../scope'
 import { scriptOf } from './interpreters'
-import { withOptions } from './options'
+import { type Options, withAnyOptions, withOptions } from './options'
 import type { Programs } from './program'
 import { assignments } from './wrappers'
 
@@ -18,6 +19,16 @@ const prints = (args: Arg[]): Stream => ({
   downloaded: args.some(({ downloaded }) => downloaded),
 })
 
+/** Known only where mktemp should succeed, since otherwise it prints nothing, and `"$d"/*` is the whole disk. */
+function temporaryName({ operands, has, values, unclear }: Options, cwd: string): Stream | undefined {
+  const [template = 'tmp.XXXXXX'] = texts(operands)
+  const inFolder = operands.length === 0 || has('-t', '-p', '--tmpdir')
+  const folder = values('-p', '--tmpdir').at(-1)?.text || tmpdir()
+  const path = inFolder ? `${folder}/${template}` : template
+  const valid = operands.length < 2 && /XXX[^X/]*$/.test(template) && !(inFolder && template.includes('/'))
+  return valid && !unclear && isFolder(dirname(within(cwd, path))) ? prints([literal(path)]) : undefined
+}
+
 export const BUILTINS: Programs = {
   'type wait break continue': ({ args }) => ({ reads: args.every(({ text, opaque }) => !opaque && text !== '-p') }),
   exit: ({ args }) => ({ reads: true, exits: args.length < 2 }),
@@ -26,10 +37,10 @@ export const BUILTINS: Programs = {
     reads: true,
     output: args[0]?.text.startsWith('-') ? { downloaded: prints(args).downloaded } : prints(args),
   }),
-  mktemp: ({ args }) => ({
+  mktemp: withAnyOptions('-dqt -p= --directory --quiet --tmpdir', (options, { cwd }) => ({
     does: 'makes a temporary file',
-    output: texts(args).every((text) => text === '-d') ? prints([literal(join(tmpdir(), 'tmp.XXXXXX'))]) : undefined,
-  }),
+    output: temporaryName(options, cwd),
+  })),
 
   printf: ({ args }) => {
     const [format = literal('')] = args

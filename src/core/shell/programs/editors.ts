@@ -15,8 +15,9 @@ const HARMLESS_SED = new RegExp(
   'gy',
 )
 
-/** `>` and `|` only compare and combine until a `print` has begun. */
-const POTENT_AWK = /system|getline|ARGV|ENVIRON|SYMTAB|extension|@|\\\n|print.*[>|]/s
+/** `>` and `|` only compare and combine until a `print` has begun. In gawk, `@` loads code or calls by name. */
+const POTENT_AWK =
+  /system|getline|ARGV|ENVIRON|SYMTAB|extension|@[\s\\]*(include|load|[\w:]+[\s\\]*\()|\\\n|print.*[>|]/s
 
 export const EDITORS: Programs = {
   'sed gsed': withOptions(

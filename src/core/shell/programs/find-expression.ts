@@ -2,9 +2,9 @@
 import { basename } from 'node:path'
 import { type Entry, isFolder, walk, within } from '../disk'
 import { wildcard } from '../expansion'
+import type { Work } from '../pacing'
 import type { Arg } from '../parts'
-
-const MAX_NAMES = 5000
+import { MAX_NAMES } from './names'
 
 export const ACTION = /^-(print|fprint|fls|ls|delete|exec|ok)/
 
@@ -14,14 +14,15 @@ export interface Term {
 }
 
 /** Every name that the expression may act on. */
-export function search(starts: string[], terms: Term[], cwd: string): string[] | undefined {
+export function* search(starts: string[], terms: Term[], cwd: string): Work<string[] | undefined> {
   const limit = Number(terms.findLast(({ name }) => name === '-maxdepth')?.args[0]?.text ?? Number.POSITIVE_INFINITY)
   const prunes = !terms.some(({ name }) => name === '-depth' || name === '-delete')
   const acts = terms.some(({ name }) => ACTION.test(name))
   const test = compile([...terms])
   const names: string[] = []
   const visit = (entry: Entry): boolean => {
-    const trial: Trial = { ...entry, actedOn: false, pruned: false }
+    const { name, path, kind, depth } = entry
+    const trial: Trial = { name, path, kind, depth, actedOn: false, pruned: false }
     const matches = test(trial, true)
     if (acts ? trial.actedOn : matches !== false) names.push(entry.path)
     return entry.kind === 'folder' && entry.depth < limit && !(prunes && trial.pruned) && names.length <= MAX_NAMES
@@ -30,7 +31,8 @@ export function search(starts: string[], terms: Term[], cwd: string): string[] |
     const folder = within(cwd, start)
     const prefix = start.replace(/\/$/, '')
     if (!visit({ name: basename(start), path: start, kind: isFolder(folder) ? 'folder' : 'file', depth: 0 })) continue
-    if (!walk(folder, (entry) => visit({ ...entry, path: prefix + entry.path.slice(folder.length) }))) return undefined
+    const complete = yield* walk(folder, (entry) => visit({ ...entry, path: prefix + entry.path.slice(folder.length) }))
+    if (!complete) return undefined
   }
   return names.length > MAX_NAMES ? undefined : names
 }

@@ -1,5 +1,6 @@
 /** find, which lists, but can also delete, write and start programs. */
 import { type Use, uses } from '../access'
+import { resultOf } from '../pacing'
 import { type Arg, foundName, texts, UNKNOWN } from '../parts'
 import { OPAQUE } from '../scope'
 import { ACTION, search, type Term } from './find-expression'
@@ -12,7 +13,9 @@ const VALUED =
 const EXEC = /^-(exec|ok)(dir)?$/
 const OPERATOR = /^([!()]|-(not|a|and|o|or))$/
 /** These leave everything, or every file, to be found. */
-const NO_FILTER = /^-(depth|xdev|mount|(min|max)depth|type|true)$/
+const NO_FILTER = /^-(depth|xdev|mount|(min|max)depth|true)$/
+/** Links, pipes, sockets and devices are not the bulk of any folder. */
+const RARE_TYPES = /^[lpsbc](,[lpsbc])*$/
 
 export function find({ args, cwd }: Call): Behaviour {
   const first = args.findIndex(({ text }) => /^[-!(]/.test(text))
@@ -21,12 +24,13 @@ export function find({ args, cwd }: Call): Behaviour {
   const named = (pattern: RegExp): Term[] => terms.filter(({ name }) => pattern.test(name))
   const odd = terms.find(({ name }) => ![BARE, VALUED, EXEC, OPERATOR].some((known) => known.test(name)))
   const opaque = args.some((arg) => arg.opaque)
-  const names = (): string[] | undefined => (odd || opaque ? undefined : search(texts(starts), terms, cwd))
+  const names = (): string[] | undefined =>
+    odd || opaque ? undefined : resultOf(['find', cwd, texts(args)], search(texts(starts), terms, cwd))
 
-  const takesAll = terms.every(
-    ({ name, args }) => NO_FILTER.test(name) || ACTION.test(name) || (name === '-name' && args[0]?.text === '*'),
-  )
-  const deletes = named(/^-delete$/).length > 0 || named(EXEC).some(({ args }) => /(^|\/)rm$/.test(args[0]?.text ?? ''))
+  const deletion = terms.findIndex(isDeletion)
+  const deletes = deletion >= 0
+  // A test that comes after the deletion spares nothing.
+  const takesAll = !terms.slice(0, deletes ? deletion : undefined).some(narrows)
   const found = (): Arg[] => {
     if (takesAll && deletes) return starts
     const each = names()?.filter((name) => takesAll || !texts(starts).includes(name))
@@ -55,6 +59,15 @@ export function find({ args, cwd }: Call): Behaviour {
     runs: named(EXEC).map((term) => substitute(term.args, found())),
     output: onlyNames ? { lines: names, approximate: true } : undefined,
   }
+}
+
+const isDeletion = ({ name, args }: Term): boolean =>
+  name === '-delete' || (EXEC.test(name) && /(^|\/)rm$/.test(args[0]?.text ?? ''))
+
+function narrows({ name, args }: Term): boolean {
+  const value = args[0]?.text ?? ''
+  if (name === '-type') return RARE_TYPES.test(value)
+  return name === '-name' ? value !== '*' : !NO_FILTER.test(name) && !ACTION.test(name)
 }
 
 /** Puts every name in the place of a lone `{}`. Inside a longer word, a name could be read as code. */

@@ -3,23 +3,35 @@
 /** These choose commits or files, so they also go to the command that lists what would be printed. */
 const SELECTION = `-nSG= -i --max-count= --skip= --since= --until= --after= --before= --author= --committer= --grep=
   --diff-filter= --all --branches --tags --remotes --cached --staged --merge-base --merges --no-merges --first-parent
-  --follow --reverse`
+  --follow --reverse --topo-order --date-order --no-walk --root`
 
-const PRESENTATION = `-pusbwzW -UM? --patch --no-patch --unified --stat --shortstat --numstat --dirstat --summary --name-only
+const PRESENTATION = `-prRusbwzW -UM? -L= --patch --no-patch --unified --stat --shortstat --numstat --dirstat --summary --name-only
   --name-status --check --quiet --exit-code --oneline --graph --decorate --no-decorate --pretty --format --date=
   --abbrev --abbrev-commit --color --no-color --word-diff --color-words --ignore-all-space --ignore-space-change
   --ignore-blank-lines --function-context --find-renames --no-renames --no-ext-diff --no-textconv --minimal --patience
-  --histogram --left-right --no-prefix`
+  --histogram --left-right --no-prefix --raw --no-commit-id`
 
 export const HISTORY = `${SELECTION} ${PRESENTATION}`
 
 export const SELECTING = new Set(['-#', '-n', '-S', '-G', '-i', ...(SELECTION.match(/--[\w-]+/g) ?? [])])
 
-export const PRINTS_PATCH = ['-p', '-u', '-U', '-W', '--patch', '--unified', '--check', '--word-diff', '--color-words']
+export const PRINTS_PATCH = [
+  '-p',
+  '-u',
+  '-L',
+  '-U',
+  '-W',
+  '--patch',
+  '--unified',
+  '--check',
+  '--word-diff',
+  '--color-words',
+]
 
 export const SUMMARY = [
   '-s',
   '--no-patch',
+  '--raw',
   '--stat',
   '--shortstat',
   '--numstat',
@@ -51,8 +63,8 @@ export const LISTERS: Record<string, Lister> = {
   submodule: { options: '--recursive', operands: /^(status)?$/ },
   'symbolic-ref': { options: '-q --short', operands: /^\S+$/ },
   'rev-parse': {
-    options:
-      '-q --abbrev-ref --short --verify --show-toplevel --show-prefix --git-dir --is-inside-work-tree --symbolic-full-name',
+    options: `-q --abbrev-ref --short --verify --show-toplevel --show-prefix --show-cdup --git-dir --git-common-dir
+      --absolute-git-dir --is-inside-work-tree --is-bare-repository --is-shallow-repository --symbolic-full-name`,
   },
   'rev-list': { options: `${SELECTION} --count --left-right --max-parents=` },
   'ls-files': {

@@ -1,22 +1,19 @@
-/** git: which subcommands only look, and how to learn which files they would print. */
+/** git: which subcommands only look, what they print, and where the others write. */
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { type Use, uses } from '../access'
-import { findRepository, walk, within } from '../disk'
-import { type Arg, type GitListing, literal, spell, texts } from '../parts'
-import { GREP, HISTORY, LISTERS, PRINTS_PATCH, SELECTING, SUMMARY } from './git-options'
+import { uses } from '../access'
+import { findRepository, realPathOf, within } from '../disk'
+import { type Arg, type GitListing, literal, type Stream, spell, texts } from '../parts'
+import { destinations } from './git-destinations'
+import { history, type Place, scanHistory } from './git-history'
+import { GREP, LISTERS, PRINTS_PATCH } from './git-options'
+import { trackedNames } from './names'
 import { type Options, optionScanner, withOptions } from './options'
 import type { Behaviour, Call, Program } from './program'
 
-interface Place {
-  cwd: string
-  /** The top of the repository, if there is one. */
-  top?: string
-}
-
 const scanGlobal = optionScanner('-P -Cc= --no-pager --no-optional-locks --version --git-dir= --work-tree=', true)
-const scanHistory = optionScanner(HISTORY)
+const scanCatFile = optionScanner('-epst')
 const scanGrep = optionScanner(GREP)
 const listers = new Map(
   Object.entries(LISTERS).map(([name, lister]) => [name, { ...lister, scan: optionScanner(lister.options) }]),
@@ -44,8 +41,10 @@ export const git: Program = (call) => {
 
 function describe(name: string, args: Arg[], place: Place, call: Call): Behaviour {
   const [action, ...rest] = args
-  if (/^(diff|show|log)$/.test(name)) return history([name], scanHistory(args), place)
-  if (name === 'stash' && action?.text === 'show') return history([name, 'show'], scanHistory(rest), place)
+  if (/^(diff|show|log)$/.test(name)) return history([name], args, place)
+  if (name === 'diff-tree') return history([name, '-r'], args, place)
+  if (name === 'cat-file') return catFile(scanCatFile(args), place)
+  if (name === 'stash' && action?.text === 'show') return history([name, 'show'], rest, place)
   if (/^(stash list|reflog( show)?)$/.test([name, action?.text].join(' ').replace(/ (-.*)?$/, ''))) {
     const options = scanHistory(args)
     return { reads: !options.has(...PRINTS_PATCH), unclear: options.unclear }
@@ -54,48 +53,34 @@ function describe(name: string, args: Arg[], place: Place, call: Call): Behaviou
   if (name === 'config') return config({ ...call, args })
 
   const lister = listers.get(name)
-  if (!lister) return {}
-  const { operands, unclear, has } = lister.scan(args)
+  const acts = { files: uses('write', destinations(name, args)) }
+  if (!lister) return acts
+  const options = lister.scan(args)
+  const { operands, unclear, has } = options
   const listing = lister.operands?.test(texts(operands).join(' ')) !== false || has(...(lister.listsWith ?? []))
-  if (unclear || !listing) return {}
-  const tracked = name === 'ls-files' && args.length === 0
+  if (unclear || !listing) return acts
   return {
     reads: true,
     files: uses(name === 'blame' ? 'read' : 'list', operands),
-    output: tracked ? { lines: () => filesIn(place.cwd), approximate: true } : undefined,
+    output: outputOf(name, args, options, place),
   }
 }
 
-function history(command: string[], options: Options, { cwd, top }: Place): Behaviour {
-  const { operands, given, has, unclear, beforeDashes } = options
-  // `REVISION:path` names a file from the top of the repository.
-  const blobs = texts(operands).flatMap((text) => /^[^:]*:(?:\d:)?(?![!^(/])(.+)/s.exec(text)?.[1] ?? [])
-  const files: Use[] = [
-    ...uses(
-      'read',
-      blobs.map((path) => literal(path.startsWith('./') ? path : within(top ?? cwd, path))),
-    ),
-    ...uses('write', options.values('--output')),
-  ]
-  const patch = has(...PRINTS_PATCH) || (/^(diff|show)$/.test(command[0] ?? '') && !has(...SUMMARY))
-  // Outside a repository, diff compares any two files or folders.
-  files.push(...uses(patch ? 'read' : 'list', operands, top ? undefined : {}))
-  if (unclear || !top || (!patch && command[0] !== 'show')) return { reads: true, unclear, files }
+/** Given an object, `git show -s` prints what `cat-file -p` does. */
+function catFile({ operands, has, unclear }: Options, place: Place): Behaviour {
+  if (unclear) return {}
+  return has('-p') || operands.length > 1 ? history(['show'], [literal('-s'), ...operands], place) : { reads: true }
+}
 
-  const selection = given.flatMap(({ name, value }) => {
-    if (!SELECTING.has(name)) return []
-    return value ? `${name === '-#' ? '-' : name}${name.startsWith('--') ? '=' : ''}${value.text}` : name
-  })
-  // A bare hash could be that of a secret file's content, so it must be a commit's.
-  const isHash = (text: string): boolean => /^[\da-f]{4,}(\^\{\w*\})?$/i.test(text) && !existsSync(within(cwd, text))
-  const targets = texts(operands).map((text) => (isHash(text) ? `${text}^{commit}` : text))
-  if (beforeDashes !== undefined) targets.splice(beforeDashes, 0, '--')
-  const quiet = command[0] === 'diff' || command[0] === 'stash' ? [] : ['--format=']
-  const names = patch ? ['--name-only', '-z', '--no-renames'] : ['--no-patch']
-  const args = [...command, ...names, '--no-ext-diff', '--no-textconv', ...quiet, ...selection, ...targets]
-  const failsAlike = !texts(operands).some(isHash)
-  const needless = failsAlike && (!patch || (blobs.length === operands.length && blobs.length > 0))
-  return { reads: true, files, revealed: needless ? undefined : { cwd, top, args, failsAlike } }
+/** What a subcommand that only looks will print, where that can be told. */
+function outputOf(name: string, args: Arg[], { operands, given }: Options, { cwd }: Place): Stream | undefined {
+  if (name === 'ls-files' && given.every((option) => option.name === '-z')) return trackedNames(cwd, operands)
+  // After `2>&1` an error would hand these words on, so none may pass for an option.
+  const plain = texts(args).every((text) => /^[\w@][\w./~^@{}-]*$/.test(text))
+  if (name === 'merge-base' && plain) return { commit: { cwd, args: [name, ...texts(args)] } }
+  if (name !== 'rev-parse' || texts(args).join(' ') !== '--show-toplevel') return undefined
+  const top = findRepository(realPathOf(cwd))?.top
+  return top ? { lines: () => [top] } : undefined
 }
 
 function grep({ operands, beforeDashes = operands.length, has, unclear }: Options, { cwd, top }: Place): Behaviour {
@@ -126,13 +111,3 @@ const config = withOptions(
     return { files: /^user\.(name|email)$/.test(key) ? [] : uses('write', [literal('.git/config')]) }
   },
 )
-
-/** More than git would list, since ignore files are not read. */
-function filesIn(folder: string): string[] | undefined {
-  const names: string[] = []
-  const complete = walk(folder, ({ name, path, kind }) => {
-    if (kind !== 'folder') names.push(path.slice(folder.length + 1))
-    return kind === 'folder' && name !== '.git' && name !== 'node_modules'
-  })
-  return complete ? names : undefined
-}

@@ -4,25 +4,34 @@ import { windowsParts } from '../windows'
 import { BUILTINS } from './builtins'
 import { EDITORS } from './editors'
 import { find } from './find'
+import { FORMATS, formatter } from './formatters'
 import { git } from './git'
 import { INTERPRETER, interpreter, SHELL, scriptOf, shell } from './interpreters'
+import { PACKAGES } from './packages'
 import type { Behaviour, Call } from './program'
 import { READERS } from './readers'
 import { SEARCHES } from './search'
+import { tar } from './tar'
 import { WRAPPERS } from './wrappers'
 import { remove, WRITERS } from './writers'
 
 const PROGRAMS = new Map(
-  Object.entries({ ...BUILTINS, ...READERS, ...SEARCHES, ...EDITORS, ...WRITERS, ...WRAPPERS, find, git }).flatMap(
-    ([names, program]) => names.split(' ').map((name) => [name, program] as const),
-  ),
+  Object.entries({
+    ...BUILTINS,
+    ...READERS,
+    ...SEARCHES,
+    ...EDITORS,
+    ...WRITERS,
+    ...WRAPPERS,
+    ...PACKAGES,
+    find,
+    git,
+    tar,
+  }).flatMap(([names, program]) => names.split(' ').map((name) => [name, program] as const)),
 )
 
 const VERSION_CHECK =
   /^((node|npm|npx|pnpm|yarn|bun|deno|tsc|ruby|php|perl) (-v|--version)|(python3?|pip3?|uv|cargo|rustc) (-V|--version)|(git|gh|rg|jq|bash|zsh|make|cmake|gcc|g\+\+|clang|docker|dotnet|curl|sed|grep) --version|javac? --?version|go version)$/
-
-const FORMATS_DISK =
-  /^(mkfs(\.\w+)?|mke2fs|mkswap|mkdosfs|mkntfs|newfs\w*|wipefs|blkdiscard|diskpart)( |$)|^(fdisk|sfdisk|gdisk|sgdisk|parted) (?!-l\b|--list|.* print$)|^diskutil (erase|zero|random|secureErase|partition|reformat)|^format [a-z]:/i
 
 const WINDOWS = /^(cmd|powershell|pwsh|remove-item|rd|del|format-volume|clear-disk)$/
 
@@ -35,7 +44,7 @@ export function behaviourOf(call: Call): Behaviour {
     const files = remove(call).files?.filter(({ mode, arg }) => mode === 'erase' && arg.text !== '.')
     return { hidden: 'starts a program that is known only when it runs', files }
   }
-  if (FORMATS_DISK.test(line)) return { blocked: 'formats a disk' }
+  if (FORMATS.test(line)) return formatter(call)
   if (VERSION_CHECK.test(line)) return { reads: true }
   if (WINDOWS.test(name))
     return input.downloaded ? shell({ ...call, args: [] }) : { parts: windowsParts(line.replace(/ \/\//g, ' /'), cwd) }

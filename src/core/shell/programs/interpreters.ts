@@ -13,6 +13,10 @@ export const INTERPRETER = /^(python[\d.]*|py|node(js)?|deno|bun|tsx|ts-node|rub
 const RUNS_DOWNLOAD = 'runs a download without anyone having seen it'
 const STDIN = /^(-|\/dev\/stdin|\/dev\/fd\/0)$/
 
+/** An option with its code or module attached, as in `-mjson.tool`. Which letters take one differs by language. */
+const ATTACHED_CODE =
+  /^(py[\w.]* -[bBdEIOqsSu]*[cm]|perl -[\dalnpstw]*[eE]|ruby -[\dalnpsw]*e|php -r|lua -e|(node(js)?|bun|tsx) --(eval|print)=)./s
+
 const scanShell = optionScanner('-ceuxs -o= --norc --noprofile', true)
 
 /** Words that are joined and then read as a script, as by `eval`. */
@@ -41,9 +45,10 @@ export function shell({ name, args, input }: Call): Behaviour {
 }
 
 export function interpreter({ name, args, cwd, input }: Call): Behaviour {
-  const program = args.find(({ text }) => !/^-./.test(text) || /^-[a-z]*[cemp]$|^--eval/.test(text))
+  const holdsCode = ({ text }: Arg): boolean => ATTACHED_CODE.test(`${name} ${text}`)
+  const program = args.find((arg) => holdsCode(arg) || /^(?!-.)|^-[a-z]*[cemp]$|^--eval/.test(arg.text))
   const fromInput = !program || STDIN.test(program.text)
-  const code = program?.text.startsWith('-') ? args[args.indexOf(program) + 1] : program
+  const code = program?.text.startsWith('-') && !holdsCode(program) ? args[args.indexOf(program) + 1] : program
   if (fromInput ? input.downloaded : code?.downloaded) return { blocked: RUNS_DOWNLOAD }
   const source = [...texts(args), ...((fromInput && input.lines?.()) || [])].join('\n')
   const edited =

@@ -43,8 +43,13 @@ export const READERS: Programs = {
   stat: opens('list', '-Lt -cf= --format= --printf='),
   'realpath readlink': opens('list', '-efmns --relative-to='),
 
-  ls: lists(
-    '-1aAbBcCdfFgGhHiklmnopqQrRsStuUvxX --all --almost-all --color --classify --group-directories-first --human-readable --recursive --reverse --full-time --sort= --time-style= --ignore=',
+  ls: withOptions(
+    '-1aAbBcCdfFgGhHiklLmnopqQrRsStuUvxX --all --almost-all --color --classify --group-directories-first --human-readable --recursive --reverse --full-time --sort= --time-style= --ignore=',
+    ({ operands, has }) => ({
+      reads: !(has('-L') && has('-R', '--recursive')),
+      does: 'follows links, which may lead out of the workspace',
+      files: uses('list', orHere(operands)),
+    }),
   ),
   du: lists('-abchkmsx -d= --max-depth= --exclude= --summarize --human-readable --apparent-size'),
   tree: lists('-adfFhiCnprstD -LIP= --dirsfirst --gitignore --noreport --prune --charset= --filelimit='),

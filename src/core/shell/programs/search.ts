@@ -3,6 +3,7 @@ import { uses } from '../access'
 import type { Entry } from '../disk'
 import { wildcard } from '../expansion'
 import { type Arg, type Descent, someOf, texts } from '../parts'
+import { searchedNames } from './names'
 import { type Options, orHere, withOptions } from './options'
 import type { Programs } from './program'
 
@@ -32,7 +33,7 @@ const TYPES = new Map([
 ])
 
 export const SEARCHES: Programs = {
-  'grep egrep fgrep': withOptions(GREP, (options, { input }) => {
+  'grep egrep fgrep': withOptions(GREP, (options, call) => {
     const { has, values } = options
     const paths = searched(options)
     const patternFiles = uses('read', values('-f', '--file'))
@@ -41,7 +42,7 @@ export const SEARCHES: Programs = {
       return {
         reads: true,
         files: [...patternFiles, ...uses('read', paths)],
-        output: filters ? someOf(input) : undefined,
+        output: filters ? someOf(call.input) : undefined,
       }
     }
     const [included, excluded] = [texts(values('--include')), texts(values('--exclude'))]
@@ -55,10 +56,11 @@ export const SEARCHES: Programs = {
       skips: (entry) =>
         entry.kind === 'folder' ? unwantedFolder(entry) : entry.kind === 'file' && (!wanted(entry) || unwanted(entry)),
     }
-    return { reads: true, files: [...patternFiles, ...uses('read', orHere(paths), descent)] }
+    const output = printsNames(options) ? searchedNames(call, paths, descent) : undefined
+    return { reads: true, files: [...patternFiles, ...uses('read', orHere(paths), descent)], output }
   }),
 
-  rg: withOptions(RIPGREP, (options, { input }) => {
+  rg: withOptions(RIPGREP, (options, call) => {
     const { has, values, given } = options
     if (has('--files')) return { reads: true, files: uses('list', orHere(options.operands)) }
     const globs = texts(values('-g', '--glob', '--iglob'))
@@ -81,10 +83,16 @@ export const SEARCHES: Programs = {
       },
     }
     const paths = searched(options)
-    const files = uses('read', input.piped ? paths : orHere(paths), descent)
-    return { reads: true, files: [...uses('read', values('-f', '--file')), ...files] }
+    const files = uses('read', call.input.piped ? paths : orHere(paths), descent)
+    const output = printsNames(options) && files.length > 0 ? searchedNames(call, paths, descent) : undefined
+    return { reads: true, files: [...uses('read', values('-f', '--file')), ...files], output }
   }),
 }
+
+const printsNames = ({ has, unclear }: Options): boolean =>
+  has('-l', '--files-with-matches') &&
+  !has('-c', '--count', '--count-matches', '--json', '--stats', '--vimgrep', '--color', '--colour') &&
+  !unclear
 
 /** The first operand is the pattern, unless an option gave that. */
 const searched = ({ operands, has }: Options): Arg[] => operands.slice(has('-e', '--regexp', '-f', '--file') ? 0 : 1)

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path'
 import { type Use, uses } from '../access'
 import { isFolder, within } from '../disk'
 import { type Arg, literal } from '../parts'
-import { type Options, orHere, withAnyOptions } from './options'
+import { type Options, withAnyOptions } from './options'
 import type { Program, Programs } from './program'
 
 const writes = (does: string, valued = '', skip = 0): Program =>
@@ -31,6 +31,10 @@ function transfer({ operands, values }: Options, cwd: string): { sources: Arg[];
 }
 
 const TRANSFER = '-tmS= --target-directory= --exclude= --include='
+
+/** `-n` counts only among options that are understood, since another could take it as its value or undo it. */
+const RSYNC = `-acDghilnoPpqrtuvz -e= --exclude= --include= --dry-run --archive --recursive --verbose --compress --checksum
+  --progress --stats --itemize-changes --delete --delete-after --delete-before --delete-during --delete-excluded`
 
 const download = (valued: string, ...outputs: string[]): Program =>
   withAnyOptions(valued, ({ values }) => ({
@@ -59,7 +63,8 @@ export const WRITERS: Programs = {
     const { sources, written } = transfer(options, cwd)
     return { does: 'copies files', files: [...uses('read', sources), ...written] }
   }),
-  rsync: withAnyOptions('-e= --exclude= --include=', (options, { cwd }) => {
+  rsync: withAnyOptions(RSYNC, (options, { cwd }) => {
+    if (options.has('-n', '--dry-run') && !options.unclear) return { files: uses('list', options.operands) }
     const { sources, written } = transfer(options, cwd)
     const emptied = options.given.some(({ name }) => name.startsWith('--del')) ? options.operands.slice(-1) : []
     return { does: 'copies files', files: [...uses('read', sources), ...written, ...uses('erase', emptied)] }
@@ -75,13 +80,6 @@ export const WRITERS: Programs = {
       args.flatMap((arg) => (arg.text.startsWith(key) ? { ...arg, text: arg.text.slice(key.length) } : []))
     return { does: 'copies raw data', files: [...uses('read', value('if=')), ...uses('write', value('of='))] }
   },
-  tar: withAnyOptions('-Cf= --directory= --file= --exclude=', ({ has, values }) => ({
-    does: 'packs or unpacks files',
-    files: uses(
-      'write',
-      has('-c', '--create') ? values('-f', '--file') : has('-t') ? [] : orHere(values('-C', '--directory')),
-    ),
-  })),
   unzip: withAnyOptions('-d=', ({ values }) => ({ does: 'unpacks files', files: uses('write', values('-d')) })),
 
   curl: download('-oHdXuAFT= --output= --output-dir=', '-o', '--output', '--output-dir'),
