@@ -1,7 +1,8 @@
 /** The command-line agents that can be measured: Tiller, and on request a peer beside it. */
 import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { delimiter, dirname, join, resolve } from 'node:path'
+import { rgPath } from '@vscode/ripgrep'
 import { CACHE } from '../../../scripts/programs.mjs'
 import { writeFiles } from '../../support/files'
 import { MODEL } from '../../support/mock-model'
@@ -22,7 +23,8 @@ function installPi() {
   const node = join(prefix, 'node/bin/node')
   const cli = join(prefix, 'node_modules', PI_PACKAGE, 'dist/bundle/cli.js')
   const run = (program, ...args) => execFileSync(program, args, { stdio: 'inherit' })
-  if (!existsSync(cli)) run('npm', 'install', '--prefix', prefix, '--ignore-scripts', `${PI_PACKAGE}@${PI_VERSION}`)
+  if (!existsSync(cli))
+    run('npm', 'install', '--prefix', prefix, '--ignore-scripts', '--loglevel=error', `${PI_PACKAGE}@${PI_VERSION}`)
   if (!existsSync(node))
     run('micromamba', 'create', '-qyp', join(prefix, 'node'), '--override-channels', '-c', 'conda-forge', 'nodejs=22')
   return [node, cli]
@@ -36,7 +38,13 @@ const PI = {
     edit: ({ path, oldText, newText }) => ['edit', { path, edits: [{ oldText, newText }] }],
     grep: ({ pattern, path }) => ['bash', { command: `rg -n '${pattern}' '${path}'` }],
   },
-  env: { PI_OFFLINE: '1', PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1' },
+  // It searches through the shell, so it is given the ripgrep that Tiller uses.
+  env: {
+    PATH: dirname(rgPath) + delimiter + process.env.PATH,
+    PI_OFFLINE: '1',
+    PI_TELEMETRY: '0',
+    PI_SKIP_VERSION_CHECK: '1',
+  },
   command(baseUrl, home) {
     const models = [{ id: MODEL, contextWindow: WINDOW, maxTokens: 16_384 }]
     const providers = { mock: { baseUrl, api: 'openai-completions', apiKey: 'dummy', models } }
