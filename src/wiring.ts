@@ -20,7 +20,7 @@ import { rulesFeature } from './features/rules'
 import { Library, skillFinder, skillsFeature } from './features/skills'
 import { tasksFeature } from './features/tasks'
 import { Undo } from './features/undo'
-import { KEY_VARIABLES } from './models/endpoint'
+import { KEY_VARIABLES, keysIn } from './models/endpoint'
 import { type Config, storeGrants } from './node/config'
 import { diskProbe } from './node/probe'
 import { createShell } from './node/shell'
@@ -98,7 +98,7 @@ export function openSession(options: SessionOptions): TillerSession {
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
   ]
 
-  const envKeys = KEY_VARIABLES.flatMap((name) => env[name] ?? [])
+  const envKeys = keysIn(env)
   const session: Session = new Session({
     ...{ workspace, log, features, policy, model, unattended },
     toolbox: createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])]),
@@ -112,15 +112,13 @@ export function openSession(options: SessionOptions): TillerSession {
     return {
       modes: roles.modes.map(({ name, description, model }) => ({ name, description, model })),
       commands: commands().map(({ name, description }) => ({ name, description })),
-      skills: library
-        .forUser()
-        .map(({ name, description, argumentHint, origin, path }) => ({
-          name,
-          description,
-          argumentHint,
-          origin,
-          path,
-        })),
+      skills: library.forUser().map(({ name, description, argumentHint, origin, path }) => ({
+        name,
+        description,
+        argumentHint,
+        origin,
+        path,
+      })),
       skipped: [...roles.skipped, ...skipped],
     }
   }

@@ -37,10 +37,13 @@ export function textPrinter(): (event: SessionEvent) => void {
     }
     switch (event.type) {
       case 'text':
+        // A pipe gets each reply once it is whole, since what a retry discards cannot be taken back.
+        if (!process.stdout.isTTY) break
         printOut(event.delta)
         midLine = !event.delta.endsWith('\n')
         break
       case 'assistant':
+        if (!process.stdout.isTTY && !parent && event.text.trim()) printOut(`${event.text.trimEnd()}\n`)
         endLine()
         for (const { id, label } of event.calls) labels.set(parent + id, label)
         break

@@ -29,6 +29,8 @@ export async function undoOrRedo(verb: 'undo' | 'redo', id: string, config: Conf
 async function undoLastTurn(undo: Undo): Promise<[string, Report]> {
   const last = undo.lastTurn()
   if (!last) throw new Error('That chat has no turn to undo.')
-  const { message } = await undo.preview(last)
+  const { message, reversals } = await undo.preview(last)
+  if (reversals.some(({ ranGit }) => ranGit))
+    printAside('The turn ran git. Commits, branches and stashes stay as they are.')
   return [`Undid the turn "${oneLine(message, 60)}"`, await undo.rewind(last, 'both')]
 }

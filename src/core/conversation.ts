@@ -54,8 +54,8 @@ export class Conversation {
   readonly prompts: { number: number; text: string }[] = []
   /** The id of each message of the user's and of each call. Its number is its place here, from 1. */
   readonly numbered: string[] = []
-  /** The hash of each file as the model last knew it. */
-  readonly seen = new Map<string, string>()
+  /** Each file as the model last knew it. */
+  readonly seen = new Map<string, NonNullable<Memo['seen']>>()
   readonly edited = new Set<string>()
   /** The keys of the notes that have ever been given. */
   readonly noted = new Set<string>()
@@ -108,6 +108,9 @@ export class Conversation {
       case 'compaction':
         this.compact(entry)
         break
+      case 'question':
+        this.open = true
+        break
       case 'work':
         this.work = entry.work
         break
@@ -126,7 +129,10 @@ export class Conversation {
     }
     const [number, memos] = [this.numbered.push(id), attachments.flatMap(({ memo }) => memo ?? [])]
     this.open = true
-    this.prompts.push({ number, text: [text, ...attachments.map(({ label }) => `[attached: ${label}]`)].join(' ') })
+    this.prompts.push({
+      number,
+      text: [text, ...attachments.map(({ label }) => `[attached: ${label}; recall ${number}]`)].join(' '),
+    })
     this.add({ kind: 'prompt', message, number, memos })
     for (const memo of memos) this.remember(memo)
   }
@@ -173,18 +179,24 @@ export class Conversation {
   private compact(entry: CompactionEntry): void {
     if (entry.kind === 'snip') {
       const numbers = new Set(entry.results)
-      for (const item of this.items) {
-        if (item.kind === 'result' && numbers.has(item.number))
-          this.replace(Object.assign(item, { snipped: true }), stub(item))
-      }
+      for (const item of this.items) if (item.kind === 'result' && numbers.has(item.number)) this.snip(item)
       return
     }
     const tail = this.items.slice(entry.dropped)
     while (tail[0]?.kind === 'result') tail.shift()
+    // An "unchanged" note must not outlive what it points at.
+    const kept = new Set(tail.map((item) => 'number' in item && item.number))
+    for (const item of tail)
+      if (item.kind === 'result' && item.memo?.repeats && !kept.has(item.memo.repeats)) this.snip(item)
     this.items = [{ kind: 'checkpoint', message: { role: 'user', text: entry.checkpoint } }, ...tail]
     this.tokens = sizeOf(this.items)
     this.summary = entry.summary
     this.checkpoints++
+  }
+
+  private snip(item: ResultItem): void {
+    item.snipped = true
+    this.replace(item, stub(item))
   }
 
   private add(item: Item): void {
@@ -202,7 +214,7 @@ export class Conversation {
       this.skills.delete(skill.name)
       this.skills.set(skill.name, { argument: skill.argument, checkpoints: this.checkpoints })
     }
-    if (seen) this.seen.set(seen.path, seen.hash)
+    if (seen) this.seen.set(seen.path, seen)
     this.cwd = cwd ?? this.cwd
   }
 }
@@ -215,7 +227,8 @@ export function stub({ callId, number, memo }: ResultItem): Message {
   return {
     role: 'tool',
     callId,
-    text: memo?.seen?.lines ? '[Snipped. Read again if needed]' : `[Snipped. To see it, recall ${number}]`,
+    text:
+      memo?.seen?.lines || memo?.repeats ? '[Snipped. Read again if needed]' : `[Snipped. To see it, recall ${number}]`,
   }
 }
 

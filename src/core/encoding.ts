@@ -28,7 +28,7 @@ const UTF8: Codec = { name: 'UTF-8', decode: (bytes) => bytes.toString(), encode
 /** Gives nothing for binary data. */
 export async function decode(data: Uint8Array): Promise<Decoded | undefined> {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength)
-  const codec = isUtf8(bytes) && !bytes.includes(0) ? UTF8 : await detectCodec(bytes)
+  const codec = await codecOf(bytes)
   if (!codec) return undefined
   const whole = codec.decode(bytes)
   const bom = whole.startsWith(BOM) ? BOM : ''
@@ -36,7 +36,7 @@ export async function decode(data: Uint8Array): Promise<Decoded | undefined> {
     text: whole.slice(bom.length),
     encode(text): Uint8Array {
       const encoded = codec.encode(bom + text)
-      if (codec === UTF8) return encoded
+      if (codec === UTF8 && isUtf8(bytes)) return encoded
       if (!codec.encode(whole).equals(bytes)) {
         throw new Error(`The file is not valid ${codec.name} throughout, so an edit would alter other bytes.`)
       }
@@ -46,6 +46,15 @@ export async function decode(data: Uint8Array): Promise<Decoded | undefined> {
       return encoded
     },
   }
+}
+
+async function codecOf(bytes: Buffer): Promise<Codec | undefined> {
+  if (isUtf8(bytes) && !bytes.includes(0)) return UTF8
+  // A stray byte or two must not have the whole of a UTF-8 file read as something else.
+  const sample = bytes.toString('utf8', 0, 100_000)
+  const count = (pattern: RegExp): number => sample.match(pattern)?.length ?? 0
+  const isMostlyUtf8 = count(/\ufffd/g) <= count(/[^\p{ASCII}\ufffd]/gu) / 2 && count(/\0/g) <= sample.length / 20
+  return isMostlyUtf8 ? UTF8 : detectCodec(bytes)
 }
 
 async function detectCodec(bytes: Buffer): Promise<Codec | undefined> {

@@ -1,14 +1,14 @@
 /** The agent loop: ask the model, run its calls, and go round again until it gives a plain answer. */
 import type { AssistantEntry } from '../protocol/entries'
 import { isMalformed, runCalls } from './calls'
-import { collapse, compress, refuseIfTooLarge } from './context'
+import { collapse, compress, whyTooLarge } from './context'
 import { measureSpace } from './context/space'
 import type { Note } from './feature'
 import { ModelError } from './model'
 import { freezePrefix } from './prefix'
 import { requestReply } from './reply'
 import type { Turn } from './thread'
-import { resultBudget } from './tokens'
+import { requestTokens, resultBudget } from './tokens'
 
 const MAX_MALFORMED_IN_A_ROW = 3
 const MAX_COLLAPSES = 2
@@ -52,7 +52,8 @@ async function nextReply(turn: Turn): Promise<AssistantEntry> {
       await freezePrefix(turn, { anew: true })
       await addNotes(turn, 'beforeStep')
     }
-    await refuseIfTooLarge(turn)
+    const tooLarge = await whyTooLarge(turn, requestTokens(turn.conversation.request))
+    if (tooLarge) throw new ModelError('overflow', tooLarge)
     turn.signal.throwIfAborted()
     try {
       return await requestReply(turn)

@@ -4,18 +4,18 @@ import type { Thread } from './thread'
 
 const PLATFORMS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' }
 
-/** Records the system prompt and tools, unless the chat has them already and the tools are still the same. */
+/** Records the system prompt and tools, unless the chat has them already and its tools and folders are still the same. */
 export async function freezePrefix(thread: Thread, { anew = false } = {}): Promise<void> {
   const { prefix } = thread.conversation
   const tools = thread.toolbox.specs
   const hasSameTools = JSON.stringify(prefix?.tools) === JSON.stringify(tools)
-  if (hasSameTools && !anew) return
+  if (hasSameTools && !anew && prefix?.system.includes(`${environment(thread)} `)) return
   const sections = await Promise.all(thread.features.map((feature) => feature.prompt?.()))
   // What varies least comes first, so that chats share as long a cached prefix as they can.
   const parts = [
     instructions,
     ...sections,
-    environment(thread),
+    `${environment(thread)} Date: ${new Date().toISOString().slice(0, 10)}.`,
     thread.isSubAgent && subAgent,
     thread.role?.instructions,
   ]
@@ -28,6 +28,6 @@ function environment({ workspace }: Thread): string {
   return [
     `Project folder: ${root}. Give paths relative to it.`,
     ...others.map((other) => `Also open, by absolute path: ${other}`),
-    `${PLATFORMS[process.platform] ?? process.platform}, ${workspace.shell.name}. Date: ${new Date().toISOString().slice(0, 10)}.`,
+    `${PLATFORMS[process.platform] ?? process.platform}, ${workspace.shell.name}.`,
   ].join('\n')
 }

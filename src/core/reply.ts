@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import type { AssistantEntry, ToolCall } from '../protocol/entries'
 import type { Delta } from '../protocol/events'
-import { noteLimit } from './context/space'
+import { limitOf, noteLimit, statedWindow } from './context/space'
 import { showDrafts } from './drafts'
 import type { ModelEvent, ModelRequest, Reply } from './model'
 import { plural } from './text'
@@ -16,8 +16,10 @@ export async function requestReply(turn: Turn): Promise<AssistantEntry> {
   const request = { ...turn.conversation.request, cacheKey: turn.log.id }
   turn.emit({ type: 'status', text: `Waiting for ${model.name}` })
   const reply = await stream(turn, request)
-  const contextWindow = await model.contextWindow()
-  const usage = believableUsage(request, reply, contextWindow)
+  // A reply that has arrived is recorded even if the user stops the turn at this moment.
+  const stated = await statedWindow({ ...turn, model: () => model }).catch(() => undefined)
+  const usage = believableUsage(request, reply, stated)
+  const contextWindow = limitOf(turn) ?? stated
   const { text, reasoning, replay, truncated } = reply
   const said = { text, reasoning, calls: identify(turn, reply.calls), replay, truncated: truncated || undefined }
   const entry: AssistantEntry = {

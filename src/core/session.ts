@@ -148,6 +148,9 @@ export class Session {
       const end = await this.runTurn({ ...this.thread, signal: this.running.signal }, prompt)
       prompt = end.outcome === 'done' ? this.queue[0] : this.sentAfterStop
       this.sentAfterStop = undefined
+      // What was meant to steer this turn must not barge into the next, after a newer message.
+      for (const late of this.queue)
+        if (late.steer && late !== prompt) this.emit({ type: 'queued', prompt: { ...late, steer: false } })
       // Cleared first, so that a listener can start the next turn as soon as it hears of this one's end.
       if (!prompt) this.running = undefined
       this.emit(end)

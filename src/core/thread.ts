@@ -1,5 +1,6 @@
 import type { Answer, Entry, Grant, Question } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
+import type { Limit } from './context/space'
 import type { Conversation } from './conversation'
 import type { Feature } from './feature'
 import type { Log } from './log'
@@ -37,7 +38,7 @@ export interface Thread extends Engine {
   /** The thread's own entries, read from the log. */
   history(): Entry[]
   /** For each model that has overflowed or truncated, how much it really takes. */
-  limits: WeakMap<Model, number>
+  limits: WeakMap<Model, Limit>
   /** Stores the event if it is an entry, folds it into the conversation, and broadcasts it. */
   emit(event: SessionEvent): void
   /** Rejects with the signal's reason. */

@@ -21,7 +21,10 @@ export function messageTokens(message: Message): number {
   return remembered(message, () => {
     const extra =
       message.role === 'assistant'
-        ? textTokens(message.calls.map((call) => call.name + call.arguments).join(''))
+        ? textTokens(
+            message.calls.map((call) => call.name + call.arguments).join('') +
+              JSON.stringify(message.replay?.data ?? ''),
+          )
         : (message.images?.length ?? 0) * IMAGE_TOKENS
     return MESSAGE_TOKENS + textTokens(message.text) + extra
   })

@@ -1,12 +1,15 @@
 /** What a message of the user's sets off: a slash command, or the loop. */
 import type { Attachment, QueuedPrompt } from '../protocol/entries'
 import { withinBudget } from './calls'
+import { whyTooLarge } from './context'
 import { measureSpace } from './context/space'
+import { promptText } from './conversation'
 import { Refusal, type SlashCommand } from './feature'
 import { runLoop } from './loop'
+import { authorize, Denied } from './permissions'
 import { freezePrefix } from './prefix'
 import type { Turn } from './thread'
-import { resultBudget } from './tokens'
+import { requestTokens, resultBudget } from './tokens'
 
 /** Without a prompt, it carries on from where the last turn stopped. */
 export async function takeTurn(turn: Turn, prompt: QueuedPrompt | undefined): Promise<void> {
@@ -49,11 +52,35 @@ function invocation({ features }: Turn, text: string): { command: SlashCommand; 
 }
 
 async function addPrompt(turn: Turn, { id, text, attachments: given = [] }: QueuedPrompt): Promise<void> {
-  const found = [...given]
+  const found: Attachment[] = []
+  for (const attachment of given) if (await maySend(turn, attachment)) found.push(attachment)
   for (const feature of turn.features)
     found.push(...((await feature.attach?.({ text, attachments: found }, turn)) ?? []))
-  turn.emit({ type: 'user', id, text, attachments: found.length > 0 ? await withinRoom(turn, found) : undefined })
+  const attachments = found.length > 0 ? await withinRoom(turn, found) : undefined
+
+  // Once added, a message that can never fit would push the whole chat out of the context.
+  const alone = [{ role: 'user' as const, text: promptText(text, attachments ?? []) }]
+  const tooLarge = await whyTooLarge(turn, requestTokens({ ...turn.conversation.request, messages: alone }))
+  if (tooLarge) throw new Refusal(tooLarge)
+  turn.emit({ type: 'user', id, text, attachments })
   for (const feature of turn.features) feature.afterPrompt?.(turn)
+}
+
+/** A selection comes from a file, and the rules for that file hold for it. */
+async function maySend(turn: Turn, { label, location }: Attachment): Promise<boolean> {
+  try {
+    if (location)
+      await authorize(turn, { action: 'read', subject: label, location }, { effects: { reveals: [location.path] } })
+    return true
+  } catch (error) {
+    if (!(error instanceof Denied)) throw error
+    turn.emit({
+      type: 'notice',
+      level: 'warning',
+      text: `${label} was not attached, since Tiller may not read that file.`,
+    })
+    return false
+  }
 }
 
 async function withinRoom(turn: Turn, attachments: Attachment[]): Promise<Attachment[]> {

@@ -8,7 +8,7 @@ export function believableUsage(request: ModelRequest, reply: Reply, contextWind
   const input = requestTokens(request)
   // A count above the window is believed if the request really is that large: the window may be understated.
   if (usage && usage.input > 0 && usage.input <= Math.max(contextWindow, input * 2)) return usage
-  const output = messageTokens({ role: 'assistant', ...reply }) + textTokens(reply.reasoning ?? '')
+  const output = messageTokens({ role: 'assistant', ...reply, replay: undefined }) + textTokens(reply.reasoning ?? '')
   return { input, cached: 0, output, estimated: true }
 }
 

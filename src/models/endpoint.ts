@@ -7,6 +7,8 @@ type Env = Record<string, string | undefined>
 
 export const KEY_VARIABLES = ['TILLER_API_KEY', ...PRESETS.flatMap((preset) => preset.keyVariable ?? [])]
 
+export const keysIn = (env: Env): string[] => KEY_VARIABLES.flatMap((name) => env[name] ?? [])
+
 export function baseUrlOf({ baseUrl, provider }: Settings, env: Env): string {
   const named = PRESETS.find(({ id }) => id === provider)
   const withKey = env.TILLER_API_KEY ? undefined : PRESETS.find(({ keyVariable }) => keyVariable && env[keyVariable])

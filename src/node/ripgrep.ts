@@ -5,6 +5,7 @@ import { isInside } from '../core/paths'
 import type { Match, SearchQuery, SearchResult, Workspace } from '../core/workspace'
 
 const MAX_MATCHES = 20_000
+const MAX_WIDTH = 300
 
 const WALK = ['--no-config', '--hidden', '--no-require-git', '--no-messages', '--null', '--glob=!.git']
 const MATCH = [
@@ -12,7 +13,8 @@ const MATCH = [
   '--with-filename',
   '--crlf',
   '--engine=auto',
-  '--max-columns=400',
+  '--column',
+  '--max-columns=20000',
   '--max-columns-preview',
 ]
 
@@ -58,8 +60,8 @@ export function ripgrep(
     const matches: Match[] = []
     for await (const records of run([...MATCH, '--regexp', query.pattern, '--', ...query.paths], '\n', signal, input)) {
       for (const record of records) {
-        const [, path, line, text = ''] = /^(.*?)\0(\d+):(.*?)\r?$/s.exec(record) ?? []
-        if (path && query.accepts(path)) matches.push({ path, line: Number(line), text })
+        const [, path, line, column, text = ''] = /^(.*?)\0(\d+):(\d+):(.*?)\r?$/s.exec(record) ?? []
+        if (path && query.accepts(path)) matches.push({ path, line: Number(line), text: around(text, Number(column)) })
       }
       if (matches.length >= MAX_MATCHES) return { matches, incomplete: true }
     }
@@ -90,4 +92,13 @@ export function ripgrep(
   }
 
   return { listFiles, search }
+}
+
+/** Of a long line, the part that has the match. `column` counts bytes. */
+function around(text: string, column: number): string {
+  if (text.length <= MAX_WIDTH) return text
+  const bytes = Buffer.from(text)
+  const start = column < MAX_WIDTH / 2 || column > bytes.length ? 0 : column - 80
+  const part = bytes.toString('utf8', start, start + MAX_WIDTH - 2).replace(/^\ufffd+|\ufffd$/g, '')
+  return `${start > 0 ? '…' : ''}${part}${start + MAX_WIDTH - 2 < bytes.length ? '…' : ''}`
 }

@@ -12,6 +12,8 @@ import { findShell } from './shell-dialects'
 const DRAIN_MS = 200
 /** With nothing left running the pipe closes by itself, unless a daemon has taken it along. */
 const DAEMON_DRAIN_MS = 2000
+/** A little under what the system takes as an argument. */
+const MAX_COMMAND_BYTES = process.platform === 'win32' ? 30_000 : 128_000
 const LEFTOVER_POLL_MS = 1000
 
 /** Nobody is at the keyboard, so whatever would wait for a key must carry on or fail instead. */
@@ -37,6 +39,8 @@ export function createShell({ program, env }: ShellOptions): Shell {
   const groups = new ProcessGroups()
 
   function start(command: string, cwd: string, onOutput: (text: string) => void): ShellProcess {
+    if (Buffer.byteLength(command) > MAX_COMMAND_BYTES)
+      throw new Error('The command is too long. Put its text in a file with write_file.')
     const cwdFile = join(tmpdir(), `tiller-cwd-${randomUUID()}`)
     const [file, ...args] = dialect.commandLine(command)
     const child = spawn(file, args, {

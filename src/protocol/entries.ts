@@ -73,7 +73,13 @@ export type ContextParts = Record<'instructions' | 'tools' | 'messages' | 'resul
 /** What later calls need to know about a result. */
 export interface Memo {
   /** The model has seen the file in the state with this hash. */
-  seen?: { path: string; hash: string /** The first and last that the result shows. */; lines?: [number, number] }
+  seen?: {
+    path: string
+    hash: string /** The first and last that the result shows. */
+    lines?: [number, number]
+    /** It has seen only this many lines from the top, counting earlier results. */
+    through?: number
+  }
   /** The result only points at the earlier one with this number. */
   repeats?: number
   /** A skill was loaded. */
@@ -190,6 +196,8 @@ export interface FileChange {
   after?: Version
   /** The topmost folder that was made for the file. */
   madeFolder?: string
+  /** The file that the same command removed, and whose content this new one has. */
+  movedFrom?: string
   /** Exactly which lines changed, where that is known. */
   hunks?: Hunk[]
 }
@@ -197,6 +205,8 @@ export interface FileChange {
 export interface ChangedEntry {
   type: 'changed'
   by: 'edit' | 'command'
+  /** The command ran git, whose commits, branches and stashes undo leaves as they are. */
+  ranGit?: boolean
   files: FileChange[]
   /** Files that changed too, but of which there is no copy to go back to. */
   uncovered?: string[]

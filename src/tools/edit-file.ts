@@ -24,7 +24,7 @@ export const editFile = defineTool({
     if (edit.oldText === edit.newText) throw new Error('old_string and new_string are the same.')
 
     return prepareChange(context, { given: args.file_path, reads: true }, async ({ file, knowledge }) => {
-      if (!edit.oldText && !file?.text) return { text: edit.newText, report: 'Written.' }
+      if (!edit.oldText && !file?.text) return { text: withoutLineNumbers(edit.newText, ''), report: 'Written.' }
       if (!file) throw new Error(`${args.file_path} does not exist. Use write_file to create it.`)
       if (!edit.oldText)
         throw new Error('old_string is empty. To insert text, include a line next to it in both strings.')

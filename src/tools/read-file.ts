@@ -62,9 +62,11 @@ async function readLines(context: CallContext, path: string, range: { first: num
 
   const shown: string[] = []
   let room = context.budget
+  let isCut = false
   for (const line of lines.slice(first - 1, first - 1 + count)) {
     const width = Math.min(MAX_LINE_WIDTH, context.budget >> 2)
-    const cut = line.length > width ? ` [cut from ${plural(line.length, 'character')}]` : ''
+    const cut = line.length > width ? ` [cut from ${plural(line.length, 'character')}; bash can show the rest]` : ''
+    isCut ||= cut !== ''
     const number = first + shown.length
     const numbered = `${number === first || number % NUMBER_EVERY === 0 ? `${number}→` : ''}${clip(line, width)}${cut}`
     room -= Buffer.byteLength(numbered) + 1
@@ -75,13 +77,18 @@ async function readLines(context: CallContext, path: string, range: { first: num
   const rest =
     last < lines.length ? [`[Lines ${first}-${last} of ${lines.length}. Continue with offset ${last + 1}.]`] : []
   const facts = first > 1 || last < lines.length ? [`lines ${first}–${last}`] : []
-  const text = [...shown, ...rest].join('\n')
-  const memo: Memo = { seen: { ...seen, lines: [first, last] } }
+  const source = file.disk ? [] : ["[From the editor, with the user's unsaved changes.]"]
+  const text = [...shown, ...rest, ...source].join('\n')
+  const earlier = context.conversation.seen.get(path)
+  const known = earlier?.hash === seen.hash ? (earlier.through ?? lines.length) : 0
+  const reach = isCut || first > known + 1 ? known : Math.max(known, last)
+  const through = reach < lines.length ? reach : undefined
+  const memo: Memo = { seen: { ...seen, through, lines: [first, last] } }
   const note = [UNCHANGED, ...rest].join('\n')
   const repeats = note.length < text.length ? stillShown(context, seen, first, last) : undefined
   return repeats === undefined
     ? { text, facts, memo }
-    : { text: note, facts: [...facts, 'unchanged'], memo: { seen, repeats } }
+    : { text: note, facts: [...facts, 'unchanged'], memo: { seen: { ...seen, through }, repeats } }
 }
 
 /** The number of an earlier result or message that the model still has, and that shows these very lines. */

@@ -21,10 +21,15 @@ export async function globMatcher(
   pattern: string,
 ): Promise<(path: string) => boolean> {
   const { default: picomatch } = await import('picomatch')
-  const glob = slashed(pattern).replace(/^\.\//, '').replace(/\/$/, '/**')
+  const isNegated = /^!(?!\()/.test(pattern)
+  const glob = slashed(pattern.slice(Number(isNegated)))
+    .replace(/^\.\//, '')
+    .replace(/\/$/, '/**')
+    // As in a shell, plain parentheses are part of a name, such as a route group's.
+    .replace(/(?<![?*+@!])\(([^()|]*)\)/g, '\\($1\\)')
   const matches = picomatch(glob, { dot: true, basename: !glob.includes('/') })
-  const bases = [...new Set([...scope, roots[0]])]
-  if (!glob.includes('/')) return (path) => matches(slashed(path))
-  return (path) =>
-    matches(slashed(path)) || bases.some((base) => isInside(base, path) && matches(slashed(relative(base, path))))
+  const bases = glob.includes('/') ? [...new Set([...scope, roots[0]])] : []
+  const isUnder = (path: string): boolean =>
+    bases.some((base) => isInside(base, path) && matches(slashed(relative(base, path))))
+  return (path) => (matches(slashed(path)) || isUnder(path)) !== isNegated
 }

@@ -3,7 +3,7 @@ import { withoutBom } from '../core/encoding'
 import { defineTool } from '../core/tool'
 import { fileLabel, prepareChange } from './editing/change'
 import { keepLineEnds } from './editing/line-ends'
-import { withoutLineNumbers } from './editing/placeholders'
+import { isCopiedListing, withoutLineNumbers } from './editing/placeholders'
 import { notebookCells } from './notebook'
 
 export const writeFile = defineTool({
@@ -14,12 +14,15 @@ export const writeFile = defineTool({
   draft: (args) => args.content,
 
   prepare: ({ file_path: name, content }, context) =>
-    prepareChange(context, { given: name, reads: false }, ({ file, knowledge }) => {
-      if (!file) return { text: content, report: 'Created.' }
+    prepareChange(context, { given: name, reads: false }, ({ file, knowledge, isSeenWhole }) => {
+      if (!file)
+        return { text: isCopiedListing(content) ? withoutLineNumbers(content, '') : content, report: 'Created.' }
       if (file.text && knowledge !== 'current') {
         const why = knowledge === 'stale' ? 'has changed since you read it' : 'exists, and you have not read it'
         throw new Error(`${name} ${why}, so nothing was written. Read it first.`)
       }
+      if (!isSeenWhole)
+        throw new Error(`You have seen only part of ${name}, so nothing was written. Use edit_file, or read the rest.`)
       if (notebookCells(file.path, file.text) && !notebookCells(file.path, content)) {
         throw new Error('That is not notebook JSON, so nothing was written. Use edit_file to change a cell.')
       }

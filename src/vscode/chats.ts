@@ -3,7 +3,7 @@ import type { Log } from '../core/log'
 import type { Model } from '../core/model'
 import type { Workspace } from '../core/workspace'
 import { createDemo, DEMO_PROMPT, type Demo } from '../features/demo'
-import { type Config, tillerHome } from '../node/config'
+import { type Config, loadConfig, tillerHome } from '../node/config'
 import { SessionStore } from '../node/session-store'
 import type { SessionEvent } from '../protocol/events'
 import { openSession, openShell } from '../wiring'
@@ -11,6 +11,7 @@ import type { Configuration } from './configuration'
 import { OpenChat } from './open-chat'
 import { CommandTerminal } from './terminal'
 import { editorWorkspace, openFolders } from './workspace'
+import { watchDirtyFiles } from './workspace/buffers'
 
 const LAST_CHAT = 'lastChat'
 const DEMO_PACE_MS = 35
@@ -20,6 +21,7 @@ export class Chats {
   current?: OpenChat
   private readonly open = new Set<OpenChat>()
   private readonly terminal = new CommandTerminal()
+  private readonly dirtyWatch = watchDirtyFiles()
   private readonly switched = new vscode.EventEmitter<void>()
   private readonly heard = new vscode.EventEmitter<{ chat: OpenChat; events: SessionEvent[] }>()
   readonly onDidSwitch = this.switched.event
@@ -40,6 +42,12 @@ export class Chats {
 
   /** The chat that is showing, or a new one. */
   active(): OpenChat {
+    const { current } = this
+    // A session's folders are fixed, so one that is idle is reopened when the window's have changed.
+    if (current && !current.demo && !current.session.busy && String(current.workspace.roots) !== String(this.roots)) {
+      const { id } = current.session
+      this.show(this.start(this.store.has(id) ? this.store.open(id) : this.store.create()))
+    }
     return this.current ?? this.show(this.start(this.store.create()))
   }
 
@@ -61,9 +69,12 @@ export class Chats {
     if (!this.current && id && openFolders() && this.store.has(id)) this.resume(id)
   }
 
-  startDemo(): void {
+  async startDemo(): Promise<void> {
     const demo = createDemo(this.context.asAbsolutePath('dist/sample'), DEMO_PACE_MS)
-    const { session } = this.show(this.start(new SessionStore(demo.home, [demo.root]).create(), demo))
+    const log = new SessionStore(demo.home, [demo.root]).create()
+    const { session } = this.show(
+      this.start(log, demo, await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root })),
+    )
     session.send({ type: 'prompt', prompt: { text: DEMO_PROMPT } })
   }
 
@@ -82,6 +93,7 @@ export class Chats {
   async dispose(): Promise<void> {
     await Promise.all(this.all.map((chat) => this.close(chat)))
     this.terminal.dispose()
+    this.dirtyWatch.dispose()
   }
 
   find(id: string): OpenChat | undefined {
@@ -94,9 +106,9 @@ export class Chats {
     return roots
   }
 
-  private start(log: Log, demo?: Demo): OpenChat {
+  private start(log: Log, demo?: Demo, demoConfig?: Config): OpenChat {
     const { configuration } = this
-    const config = (): Config => configuration.config ?? fail(configuration.error)
+    const config = (): Config => demoConfig ?? configuration.config ?? fail(configuration.error)
     const model = (name?: string): Model | undefined => demo?.model ?? configuration.models?.(name)
     const shell = this.terminal.mirror(openShell(config(), { ...commandEnv(), ...demo?.env }))
     const workspace = editorWorkspace(demo ? [demo.root] : this.roots, shell)
@@ -109,7 +121,13 @@ export class Chats {
       config,
       model,
       keys,
-      reloadConfig: () => configuration.reload(),
+      reloadConfig: async () =>
+        demoConfig
+          ? Object.assign(
+              demoConfig,
+              await loadConfig({ env: { TILLER_HOME: demoConfig.home }, root: demoConfig.root }),
+            )
+          : configuration.reload(),
       restricted: () => !demo && !vscode.workspace.isTrusted,
       unattended: false,
     })

@@ -27,6 +27,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerWebviewViewProvider('tiller.chat', { resolveWebviewView }),
     offerRequests(),
   )
+  // Changes that await review are marked in the editor even while the view stays closed.
+  if (context.workspaceState.get('hasChangesToReview')) void started()
 }
 
 export async function deactivate(): Promise<void> {

@@ -11,6 +11,7 @@ const DEFAULT_SETTINGS = {
   ...QUIET_SETTINGS,
   'workbench.colorTheme': 'Dark Modern',
   'files.autoSave': 'off',
+  'remote.autoForwardPorts': false,
   'typescript.disableAutomaticTypeAcquisition': true,
   // Puts the terminal's text in the DOM, where a test can read it.
   'terminal.integrated.gpuAcceleration': 'off',

@@ -14,8 +14,9 @@ const compactions = (chat, kind) => chat.of('compaction').filter((entry) => entr
 
 /** A third of the bytes of all that a provider would count. */
 function size({ tools, messages }) {
-  const texts = messages.flatMap(({ content, tool_calls = [] }) => [
+  const texts = messages.flatMap(({ content, reasoning_content = '', tool_calls = [] }) => [
     content ?? '',
+    reasoning_content,
     ...tool_calls.map((c) => c.function.arguments),
   ])
   return Buffer.byteLength(JSON.stringify(tools.map((tool) => tool.function)) + texts.join('')) / 3
@@ -144,6 +145,48 @@ describe('summarizing', () => {
     })
   })
 
+  test('counts the reasoning that is sent back', async () => {
+    const chat = await startChat({ contextWindow: 32_000 })
+    drive(
+      chat,
+      talks(40).map((step) => ({ ...step, reasoning: 'Hmm, well. '.repeat(500) })),
+    )
+    await chat.say()
+    expect(Math.max(...chat.requests.map(size))).toBeLessThan(32_000)
+  })
+
+  test('leaves no "unchanged" note without its content', async () => {
+    const chat = await startChat({ files: { f: lines('f', 30) }, contextWindow: 16_000 })
+    drive(chat, [read('f'), ...talks(40).flatMap((step) => [step, read('f')])])
+    await chat.say()
+    const texts = chat.requests.map(({ messages }) => JSON.stringify(messages))
+    expect(compactions(chat, 'summary')).not.toEqual([])
+    expect(texts.filter((text) => text.includes('[Unchanged') && !text.includes('f_29'))).toEqual([])
+  })
+
+  test('keeps results that the model has not seen when a message steers the same step', async () => {
+    const chat = await startChat({ files: manyFiles(2, 400), contextWindow: 32_000 })
+    const steered = () => {
+      chat.session.send({ type: 'prompt', prompt: { text: 'Be brief.' }, steer: true })
+      return { calls: ['f0', 'f1'].map((file_path) => ({ name: 'read_file', args: { file_path } })) }
+    }
+    drive(chat, [...talks(50), steered])
+    await chat.say()
+    expect(JSON.stringify(chat.requests.at(-1))).toMatch(/<checkpoint>.*f0_399.*f1_399.*Be brief/)
+  })
+
+  test('keeps a rule from the middle of a long message, and from among many', async () => {
+    const filler = 'Some background on the project. '.repeat(70)
+    const chat = await startChat({ contextWindow: 8000 })
+    drive(chat, [], 'I forget.')
+    await chat.say(`${filler}Always use tabs. ${filler}`)
+    await chat.say('Never touch vendor/.')
+    for (let n = 0; n < 100; n++) await chat.say(`Please do small job number ${n}. ${'It is easy. '.repeat(10)}`)
+    expect(chat.requests.at(-1).messages[1].content).toMatch(
+      /Always use tabs\..*Never touch vendor.*left out; recall \d/s,
+    )
+  })
+
   test('can be cancelled, which changes nothing', async () => {
     const chat = await startChat({ contextWindow: 8000 })
     drive(chat, talks(20), () => new Promise(() => {}))
@@ -191,6 +234,15 @@ describe('a request that is too long', () => {
     expect(chat.requests.filter((request) => size(request) > 9000)).toHaveLength(1)
   })
 
+  test('once shrinks the window for that turn alone', async () => {
+    const chat = await startChat()
+    drive(chat, [...talks(20), tooLong])
+    await chat.say()
+    expect(chat.view().meter.contextWindow).toBeLessThan(10_000)
+    await chat.say('More.')
+    expect(chat.view().meter.contextWindow).toBe(128_000)
+  })
+
   test('even then ends in an error, not a loop', async () => {
     const chat = await startChat()
     drive(chat, [...talks(30), ...Array(20).fill(tooLong)])
@@ -211,6 +263,7 @@ describe('a request that is too long', () => {
     drive(chat, [])
     await chat.say('word '.repeat(10_000))
     expect((await chat.say('Never mind.')).outcome).toBe('done')
+    expect(chat.requests[0].messages.slice(1)).toEqual([{ role: 'user', content: 'Never mind.' }])
   })
 
   test('for a server that truncates in silence is noticed, and the next fits', async () => {
@@ -283,7 +336,11 @@ test('whatever the history, the window and the cancellations, every request is v
   const step = fc.oneof(
     {
       weight: 10,
-      arbitrary: fc.record({ text: text(600), calls: fc.array(oneCall, { minLength: 1, maxLength: 14 }) }),
+      arbitrary: fc.record({
+        text: text(600),
+        reasoning: text(900),
+        calls: fc.array(oneCall, { minLength: 1, maxLength: 14 }),
+      }),
     },
     { weight: 1, arbitrary: fc.constantFrom('cancel', 'overflow') },
   )

@@ -114,6 +114,7 @@ describe('an edit that cannot be placed changes nothing', () => {
 
   test.each([
     '// ... rest of the file unchanged',
+    '// ... (keep everything else as is) ...',
     '# existing code remains the same',
     '<!-- remainder of the page -->',
   ])('a shrunken file with "%s" is blocked', async (placeholder) => {
@@ -167,6 +168,46 @@ test('an edit that misses does not quote a secret file before the user has allow
   })
   expect(chat.of('question')).toHaveLength(1)
   expect(JSON.stringify(chat.requests)).not.toContain('hush')
+})
+
+test('a file is overwritten only once all of it has been seen', async () => {
+  const page = (offset) => call('read_file', { file_path: 'f', offset, limit: 2 })
+  const chat = await play({ f: 'a\nb\nc\nd\n' }, [page(1), edit('a', 'A'), write('x\n'), page(3), write('y\n')])
+  expect([chat.results()[2], chat.read('f')]).toEqual([expect.stringMatching(/only part of f/), 'y\n'])
+})
+
+test('what a read adds to a file is never written back', async () => {
+  const copy =
+    (file_path) =>
+    ({ messages }) =>
+      call('write_file', { file_path, content: messages.at(-1).content })
+  const f = 'line\n'.repeat(12).trim()
+  const chat = await play({ f, wide: 'x'.repeat(5000) }, [
+    read,
+    copy('copy'),
+    call('read_file', { file_path: 'wide' }),
+    copy('cut'),
+  ])
+  expect([chat.read('copy'), existsSync(chat.path('cut'))]).toEqual([f, false])
+})
+
+test('an edit that would change only line ends says that nothing changed', async () => {
+  expect((await play({ f: 'a\r\n' }, [read, write('a\n')])).results()[1]).toMatch(/^Nothing changed/)
+})
+
+test('an ordinary comment in a shortened file is no placeholder', async () => {
+  const chat = await play({ f: 'x\n'.repeat(100) }, [
+    read,
+    write(`// Returns the input unchanged\n${'x\n'.repeat(90)}`),
+  ])
+  expect(chat.results()[1]).toBe('Written.')
+})
+
+test('a UTF-8 file with a stray byte is read as UTF-8, and not damaged further', async () => {
+  const f = Buffer.concat([Buffer.from('héllo wörld '), Buffer.from([0xe9]), Buffer.from(' x')])
+  const chat = await play({ f }, [read, edit('x', 'é')])
+  expect(chat.results()).toEqual([expect.stringContaining('héllo wörld'), expect.stringMatching(/not valid UTF-8/)])
+  expect(chat.bytes('f').equals(f)).toBe(true)
 })
 
 test('write_file makes the folders that it needs', async () => {

@@ -250,6 +250,12 @@ describe('a message sent during a turn', () => {
     expect((await during(prompt('Oops.'), ({ id }) => ({ type: 'unqueue', id }))).requests).toHaveLength(2)
   })
 
+  test('to steer it does not outrank a newer one after a stop', async () => {
+    const chat = await during(prompt('Old.', true), { type: 'cancel' })
+    await chat.say('New.')
+    expect(userTexts(chat.requests[1])).toEqual(['First.', 'New.'])
+  })
+
   test('stays queued, and stored, when the turn is stopped', async () => {
     const chat = await during(prompt('Later.'), { type: 'cancel' })
     expect(chat.requests).toHaveLength(1)

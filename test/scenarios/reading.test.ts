@@ -80,6 +80,18 @@ describe('glob and grep', () => {
     expect(await result(files, 'grep', args)).toEqual(expected)
   })
 
+  test('take parentheses as they are, and a leading ! as all but', async () => {
+    const routes = { 'app/(shop)/page.tsx': 'hit', 'app/other.tsx': 'hit' }
+    expect(await result(routes, 'glob', { pattern: 'app/(shop)/*.tsx' })).toBe('app/(shop)/page.tsx')
+    expect(await result(routes, 'grep', { pattern: 'hit', include: '!app/*.tsx' })).toBe('app/(shop)/page.tsx\n1:hit')
+  })
+
+  test('grep shows the part of a long line that matched', async () => {
+    expect(await result({ f: `${'é'.repeat(2000)}needle${'x'.repeat(2000)}` }, 'grep', { pattern: 'needle' })).toMatch(
+      /…é+needlex+…$/,
+    )
+  })
+
   test('grep counts by file the matches that it leaves out', async () => {
     const text = await result({ a: 'x\n'.repeat(250), b: 'x\n' }, 'grep', { pattern: 'x' })
     expect(text).toMatch(/\[51 more in 2 files: a \(50\), b \(1\)/)
@@ -134,6 +146,22 @@ describe("the project's instructions", () => {
       ['API rule.'],
     ])
   })
+})
+
+test("a search of a folder brings that folder's instructions", async () => {
+  const chat = await play({ 'pkg/AGENTS.md': 'Package rule.' }, [call('glob', { pattern: '*.js', path: 'pkg' })])
+  expect(chat.requests[1].messages.at(-1).content).toContain('Package rule.')
+})
+
+test('a selection from a file that may not be read is left out', async () => {
+  const chat = await startChat({ script: ['Seen.'], settings: { permission: { read: { 'private/**': 'deny' } } } })
+  await chat.say('Look.', [
+    { label: 'private/a:1', location: { path: chat.path('private/a'), label: '' }, text: 'salary' },
+  ])
+  expect([chat.requests[0].messages[1].content, chat.of('notice')]).toMatchObject([
+    'Look.',
+    [{ text: expect.stringContaining('not attached') }],
+  ])
 })
 
 describe('mentions', () => {

@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, existsSync, readdirSync, readlinkSync, statSync, symlinkSync, truncateSync } from 'node:fs'
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
@@ -58,6 +67,22 @@ describe('undoing a turn', () => {
     first.mock.script.push('Noted.')
     await second.say('Next.')
     expect(first.requests.at(-1).messages.at(-1).content).toContain('The user undid changes of yours in: f')
+  })
+
+  test('names a file that has gone since', async () => {
+    const chat = await play({ f: 'old' }, [edit('old', 'new')])
+    renameSync(chat.path('f'), chat.path('g'))
+    expect((await undoTurn(chat)).left).toMatchObject([{ reason: expect.stringContaining('moved or deleted') }])
+  })
+
+  test('can still be redone after a redo has met a conflict', async () => {
+    const chat = await play({ f: 'old\n' }, [edit('old', 'new')])
+    await undoTurn(chat)
+    chat.write({ f: 'old, and mine\n' })
+    expect((await chat.session.undo.redo()).left).toHaveLength(1)
+    chat.write({ f: 'old\n' })
+    await chat.session.undo.redo()
+    expect(chat.read('f')).toBe('new\n')
   })
 
   test('is refused while the turn runs', async () => {
@@ -132,6 +157,40 @@ describe.each(['with git', 'without git'])('what a command changed is undone, %s
       'b',
       'private/\n',
     ])
+  })
+
+  test('nor the only copy of a file that it moved in and rewrote', async () => {
+    const project = setUp({ '.gitignore': 'drafts/\n', 'drafts/a': 'mine', 'drafts/b': 'mine' })
+    const chat = await play(
+      {},
+      [bash('mv drafts/a a && sed -i.bak s/m/M/ a; rm a.bak .gitignore; sed -i.bak s/m/M/ drafts/b')],
+      { project },
+    )
+    const { left } = await undoTurn(chat)
+    expect([project.read('a'), project.read('drafts/b')]).toEqual(['Mine', 'Mine'])
+    expect(left.map(({ path }) => path)).toEqual(expect.arrayContaining([project.path('a'), project.path('drafts/b')]))
+  })
+
+  test('a folder that it renamed, with a word about what undo does not track', async () => {
+    const project = setUp({
+      '.gitignore': '*.db\n',
+      'app/a': 'same',
+      'app/deep/b': 'same',
+      'lib/c': 'c',
+      'lib/x.db': 'data',
+    })
+    await aMomentLater()
+    const { left } = await undoTurn(await play({}, [bash('mv app web; mv lib pkg')], { project }))
+    expect(['app/a', 'app/deep/b', 'lib/c', 'pkg/x.db'].map(project.read)).toEqual(['same', 'same', 'c', 'data'])
+    expect([existsSync(project.path('web')), left]).toMatchObject([false, [{ path: project.path('pkg') }]])
+  })
+
+  test('but a file that it moved and the user then edited stays whole', async () => {
+    const project = setUp({ f: 'text\n' })
+    const chat = await play({}, [bash('mv f g')], { project })
+    project.write({ g: 'text\nmine\n' })
+    expect((await undoTurn(chat)).left).toMatchObject([{ reason: expect.stringContaining('moved here from f') }])
+    expect(project.read('g')).toBe('text\nmine\n')
   })
 
   test('and a file too large to copy is named', async () => {

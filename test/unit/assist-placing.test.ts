@@ -73,3 +73,11 @@ test("a question's patch gives back the text that it was made from, unless it wa
   )
   expect(clipped).toEqual([false, true, true])
 })
+
+test.each([
+  ['drop a decorator', '@login_required\ndef f():\n    return 1\n', '# faster\ndef f():\n    return 2'],
+  ['drop a directive', '// @ts-nocheck\nfunction f() {\n  a()\n}\n', '// Faster.\nfunction f() {\n  b()\n}'],
+  ['replace every field', 'interface U {\n  a: 1\n  b: 2\n  c: 3\n}\n', 'interface U {\n  phone: string\n}'],
+])('a block that would %s has no certain place', (_, file, block) => {
+  expect(placeBlock(file.split('\n'), block.split('\n'))).toBeUndefined()
+})

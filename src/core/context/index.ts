@@ -1,11 +1,11 @@
 /** Keeps each request within the window, by the cheapest means that will do. docs/context.md has the reasons. */
 import { sizeOf } from '../conversation'
-import { ModelError } from '../model'
+import type { ModelError } from '../model'
 import { plural } from '../text'
 import type { Turn } from '../thread'
 import { requestTokens } from '../tokens'
 import { planSnip } from './snip'
-import { measureSpace, noteLimit, type Space } from './space'
+import { measureSpace, noteLimit, statedWindow } from './space'
 import { planCut, summarize } from './summarize'
 
 /** Shares of the window. */
@@ -42,24 +42,22 @@ export async function compress(turn: Turn): Promise<boolean> {
 /** After a provider has refused a request as too long. Says whether trying again could help. */
 export async function collapse(turn: Turn, error: ModelError): Promise<boolean> {
   const { conversation } = turn
-  noteLimit(
-    turn,
-    Math.min(error.contextWindow ?? Number.POSITIVE_INFINITY, requestTokens(conversation.request) * COLLAPSE_AT),
-  )
+  const { request } = conversation
+  const tokens = requestTokens(request) * COLLAPSE_AT
+  // With an image in it, a request may have been too many bytes rather than too many tokens.
+  const hasImages = request.messages.some((message) => message.role !== 'assistant' && message.images)
+  if (error.contextWindow) noteLimit(turn, Math.min(error.contextWindow, tokens), true)
+  else if (!hasImages) noteLimit(turn, tokens)
   const space = await measureSpace(turn)
-  const cut = planCut(conversation.items, space, 'collapse')
+  const cut = planCut(conversation.items, { ...space, room: Math.min(space.room, conversation.tokens * 2) }, 'collapse')
   return cut.budget > 0 && summarize(turn, space, cut)
 }
 
-/** A server that truncates would not refuse such a request, and the model would answer what it had not read. */
-export async function refuseIfTooLarge(turn: Turn): Promise<void> {
-  const tokens = requestTokens(turn.conversation.request)
-  const window = tokens < ALWAYS_FITS ? undefined : await turn.model().contextWindow()
-  if (window === undefined || tokens <= window) return
-  throw new ModelError('overflow', tooLarge(await measureSpace(turn), tokens, window))
-}
-
-function tooLarge({ fixed }: Space, tokens: number, window: number): string {
+/** Why a request of this size cannot be sent, if it cannot. A server that truncates would answer what it had not read. */
+export async function whyTooLarge(turn: Turn, tokens: number): Promise<string | undefined> {
+  const window = tokens < ALWAYS_FITS ? undefined : await statedWindow(turn)
+  if (window === undefined || tokens <= window) return undefined
+  const { fixed } = await measureSpace(turn)
   const cause =
     fixed > tokens / 2
       ? `The instructions, AGENTS.md included, take about ${plural(fixed, 'token')}. Shorten them`

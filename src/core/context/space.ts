@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import type { Turn } from '../thread'
 import { fixedTokens } from '../tokens'
 
@@ -15,17 +16,37 @@ export interface Space {
   room: number
 }
 
+/** What a server has shown that it takes, whatever it says of itself. */
+export interface Limit {
+  tokens: number
+  /** One refusal or one odd count holds only for the turn in which it came. */
+  turn?: AbortSignal
+}
+
 export async function measureSpace(turn: Turn): Promise<Space> {
-  const model = turn.model()
   const { prefix, density } = turn.conversation
-  const stated = await model.contextWindow()
-  const found = turn.limits.get(model)
-  const window = Math.floor(Math.min((stated ?? ASSUMED_WINDOW) / density, found ?? Number.POSITIVE_INFINITY))
+  const stated = (await statedWindow(turn)) ?? ASSUMED_WINDOW
+  const window = Math.floor(Math.min(stated / density, limitOf(turn) ?? stated))
   const fixed = prefix ? fixedTokens(prefix) : 0
   return { window, fixed, room: window - fixed }
 }
 
-/** The server has shown that it takes no more than this, whatever it says of itself. */
-export function noteLimit({ limits, model }: Turn, tokens: number): void {
-  limits.set(model(), Math.max(LEAST_WINDOW, Math.min(tokens, limits.get(model()) ?? tokens)))
+/** Looking it up can take a request, which must not hold up a stop. */
+export async function statedWindow({ model, signal }: Turn): Promise<number | undefined> {
+  signal.throwIfAborted()
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason))
+    model().contextWindow().then(resolve, reject).finally(listener[Symbol.dispose])
+  })
+}
+
+export function limitOf({ limits, model, signal }: Turn): number | undefined {
+  const limit = limits.get(model())
+  return limit && (limit.turn ?? signal) === signal ? limit.tokens : undefined
+}
+
+export function noteLimit(turn: Turn, tokens: number, isStated = false): void {
+  const lasts = isStated || turn.limits.has(turn.model())
+  const least = Math.max(LEAST_WINDOW, Math.min(Math.floor(tokens), limitOf(turn) ?? tokens))
+  turn.limits.set(turn.model(), { tokens: least, turn: lasts ? undefined : turn.signal })
 }

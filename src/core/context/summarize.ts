@@ -27,12 +27,13 @@ export function planCut(items: Item[], { room }: Space, depth: 'summary' | 'coll
   const limit = Math.min(room * TAIL[depth], MAX_TAIL_TOKENS)
   const lastReply = items.findLastIndex(({ kind }) => kind === 'reply')
   const lastPrompt = items.findLastIndex(({ kind }) => kind === 'prompt')
+  const isLastStepOpen = lastPrompt < lastReply || items[lastReply + 1]?.kind === 'result'
   // A message that has had no answer yet always stays whole.
   let dropped = lastPrompt > lastReply ? lastPrompt : items.length
   let tokens = sizeOf(items.slice(dropped))
   for (let index = dropped - 1, size = tokens; index > 0; index--) {
     size += sizeOf(items.slice(index, index + 1))
-    if (size > (index >= lastReply && lastPrompt < lastReply ? room * TAIL.lastStep : limit)) break
+    if (size > (index >= lastReply && isLastStepOpen ? room * TAIL.lastStep : limit)) break
     if (items[index]?.kind !== 'result') [dropped, tokens] = [index, size]
   }
   return { dropped, budget: Math.floor(Math.min(room * CHECKPOINT, room * 0.95 - tokens)) }

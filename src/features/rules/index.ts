@@ -57,10 +57,7 @@ export function rulesFeature(workspace: Workspace, policy: Policy): Feature {
     async beforeStep({ conversation }): Promise<Note[]> {
       // The latest that were given are given again once a summary has taken them away.
       const given = [...conversation.noted].filter((key) => key.startsWith(KEY)).slice(-MAX_RESTATED)
-      const folders = new Set([
-        ...given.map((key) => key.slice(KEY.length)),
-        ...[...touched].flatMap((path) => nestedFolders(dirname(path))),
-      ])
+      const folders = new Set([...given.map((key) => key.slice(KEY.length)), ...[...touched].flatMap(nestedFolders)])
       touched.clear()
       const notes: Note[] = []
       for (const folder of folders) {

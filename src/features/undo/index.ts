@@ -127,12 +127,13 @@ export class Undo {
       const plan = await this.plan(
         rewind.files.map((change) => [change.path, [{ kind: 'change', by: 'agent', change }]]),
       )
-      const { files, left } = await carryOut(this.workspace, this.versions, plan)
-      emit({
-        type: 'redo',
-        id: rewind.id,
-        conversation: rewind.conversation && !this.timeline.hasMessageAfter(rewind),
-      })
+      const isLeft = (path: string, all = plan.left): boolean => all.some((each) => each.path === path)
+      const whole = { ...plan, reversals: plan.reversals.filter(({ path }) => !isLeft(path)) }
+      const { files, left } = await carryOut(this.workspace, this.versions, whole)
+      emit({ type: 'redo', id: rewind.id, conversation: rewind.conversation && !this.timeline.hasMessageAfter(rewind) })
+      // What could not come back may be the user's own text, so it stays to be redone.
+      const remaining = rewind.files.filter(({ path }) => isLeft(path, left))
+      if (remaining.length > 0) emit({ type: 'rewind', id: randomUUID(), conversation: false, files: remaining })
       return { changed: files.map((file) => file.path), left }
     })
   }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Write } from '../../core/files'
 import { shortPath } from '../../core/paths'
+import type { Command } from '../../core/shell/parts'
 import { messageOf } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { Effects, Result } from '../../core/tool'
@@ -9,10 +10,10 @@ import type { Workspace } from '../../core/workspace'
 import { realPath } from '../../node/real-path'
 import type { ChangedEntry } from '../../protocol/entries'
 import { folderMadeSince, statFile } from './file-state'
-import { type Attributed, attribute, CLOCK_SLACK_MS, UserChanges } from './tracking/attribution'
+import { type Attributed, attribute, CLOCK_SLACK_MS, namedBy, UserChanges } from './tracking/attribution'
 import { Copies } from './tracking/copies'
 import { hasGitAbove } from './tracking/repository'
-import { Tracker } from './tracking/tracker'
+import { type Loaded, Tracker } from './tracking/tracker'
 import type { Versions } from './versions'
 
 /** With more files than this, the look after a command goes on while the model thinks. */
@@ -54,7 +55,7 @@ export class Recorder {
   }
 
   async around({ command, writes }: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result> {
-    if (command && !command.readOnly) return this.aroundCommand(turn, run)
+    if (command && !command.readOnly) return this.aroundCommand(command, turn, run)
     return writes?.length ? this.aroundWrite(writes, run) : run()
   }
 
@@ -97,7 +98,7 @@ export class Recorder {
     }
   }
 
-  private async aroundCommand(turn: Turn, run: () => Promise<Result>): Promise<Result> {
+  private async aroundCommand(command: Command, turn: Turn, run: () => Promise<Result>): Promise<Result> {
     clearTimeout(this.warmUp)
     const shared = this.looking
     this.looking = undefined
@@ -115,6 +116,8 @@ export class Recorder {
       )
     }
 
+    const named = namedBy(command)
+    const ranGit = command.parts.some(({ text, kind }) => kind !== 'reads' && text.startsWith('git '))
     const start = Date.now()
     try {
       turn.signal.throwIfAborted()
@@ -123,7 +126,11 @@ export class Recorder {
       const files = this.trackers.reduce((sum, { fileCount }) => sum + fileCount, 0)
       const patience = files > QUICK_LOOK_FILES ? 0 : PATIENCE_MS
       const time = { start, from: shared ? start : 0, to: Date.now() + patience + CLOCK_SLACK_MS }
-      const look = isReady && this.enqueue(() => this.lookAfter(turn, user, time)).catch(failed)
+      const look =
+        isReady &&
+        this.enqueue(() =>
+          this.lookAfter(turn, (found) => ({ ...attribute(found, user, time, named), ranGit }), start),
+        ).catch(failed)
       void Promise.resolve(look).then(user.stop)
       await Promise.race([look, sleep(patience, undefined, { ref: false })])
     }
@@ -133,7 +140,7 @@ export class Recorder {
     for (const tracker of this.trackers) await tracker.scan(this.closed.signal)
   }
 
-  private async lookAfter(turn: Turn, user: UserChanges, time: Parameters<typeof attribute>[2]): Promise<void> {
+  private async lookAfter(turn: Turn, judge: (found: Loaded[]) => Attributed, start: number): Promise<void> {
     const next = new UserChanges(this.workspace.editor)
     this.looking = next
     try {
@@ -141,22 +148,29 @@ export class Recorder {
       for (const tracker of this.trackers) found.push(await tracker.load(await tracker.scan(this.closed.signal)))
       // A folder may be open inside another.
       const once = [...new Map(found.flat().map((difference) => [difference.path, difference])).values()]
-      this.record(turn, 'command', attribute(once, user, time), time.start)
+      this.record(turn, 'command', judge(once), start)
     } finally {
       if (this.looking === next) next.stop()
       this.looking = undefined
     }
   }
 
-  private record(turn: Turn, by: ChangedEntry['by'], { changes, uncovered }: Attributed, start: number): void {
+  private record(turn: Turn, by: ChangedEntry['by'], { changes, uncovered, ranGit }: Attributed, start: number): void {
     if (changes.length + uncovered.length === 0) return
-    const files = changes.map(({ path, before, after }) => ({
+    const files = changes.map(({ path, before, after, movedFrom }) => ({
       path,
+      movedFrom,
       before: this.versions.save(before),
       after: this.versions.save(after),
       madeFolder: before ? undefined : folderMadeSince(path, start - CLOCK_SLACK_MS),
     }))
-    turn.emit({ type: 'changed', by, files, uncovered: uncovered.length > 0 ? uncovered : undefined })
+    turn.emit({
+      type: 'changed',
+      by,
+      ranGit: ranGit || undefined,
+      files,
+      uncovered: uncovered.length > 0 ? uncovered : undefined,
+    })
     if (uncovered.length === 0) return
     const names = uncovered.slice(0, 5).map((path) => shortPath(this.workspace.roots, path))
     const more = uncovered.length > names.length ? ` and ${uncovered.length - names.length} more` : ''

@@ -1,4 +1,7 @@
 /** Works out how to take a file's changes back, and does it. */
+import { existsSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
+import { isInside } from '../../core/paths'
 import { messageOf } from '../../core/text'
 import type { Workspace } from '../../core/workspace'
 import type { FileChange } from '../../protocol/entries'
@@ -6,7 +9,7 @@ import type { Hunk } from '../../protocol/steps'
 import { type Current, type FileState, readCurrent, removeEmptyFolders, restore, sameState } from './file-state'
 import type { Mark } from './marks'
 import type { Happening } from './timeline'
-import { follow, type Trail, without } from './trail'
+import { follow, isClean, type Trail, without } from './trail'
 import type { Versions } from './versions'
 
 /** How one file would be undone. */
@@ -15,11 +18,11 @@ export interface Reversal {
   current: Current
   target: FileState | undefined
   hunks: Hunk[]
-  /** The lines, from 1, of the changes that stay because the user has worked on them too. */
-  conflicts: number[]
   /** It changed while a command ran, so another program may have had a part in it. */
   duringCommand: boolean
+  ranGit: boolean
   madeFolder?: string
+  movedFrom?: string
 }
 
 /** A file that is left as it is, wholly or in part. */
@@ -47,25 +50,28 @@ export async function planReversals(
   for (const [path, happenings] of files) {
     try {
       const current = await readCurrent(workspace, path)
-      const trail = follow(trailOf(path, happenings), current.state, 'user')
-      const marks = choose(trail)
-      const { state: target, hunks } = without(trail, marks)
+      const recorded = trailOf(path, happenings)
+      const trail = follow(recorded, current.state, 'user')
+      const { state: target, hunks } = without(trail, choose(trail))
       const changes = happenings.filter((happening) => happening.kind === 'change')
-      const conflicts =
-        choose === undisputed ? trail.marks.filter((mark) => mark.conflict).map(({ start }) => start + 1) : []
-      const duringCommand = changes.some((change) => change.duringCommand)
-      const reversal = {
-        path,
-        current,
-        target,
-        hunks,
-        conflicts,
-        duringCommand,
-        madeFolder: changes[0]?.change.madeFolder,
+      const { madeFolder, movedFrom } = changes[0]?.change ?? {}
+      const leave = (reason: string): number => plan.left.push({ path, reason })
+
+      if (recorded.state && !current.state && !isClean(recorded) && recorded.originalMode !== undefined) {
+        leave('It has been moved or deleted since.')
+      } else if (movedFrom && target && !isClean(trail) && choose === undisputed) {
+        leave(`It was moved here from ${basename(movedFrom)}, and you have edited it since.`)
+      } else {
+        const [duringCommand, ranGit] = [
+          changes.some((each) => each.duringCommand),
+          changes.some((each) => each.ranGit),
+        ]
+        const reversal = { path, current, target, hunks, duringCommand, ranGit, madeFolder, movedFrom }
+        if (changesFile(reversal)) plan.reversals.push(reversal)
+        const lines =
+          choose === undisputed ? trail.marks.filter((mark) => mark.conflict).map(({ start }) => start + 1) : []
+        if (lines.length > 0) leave(`You have changed the same lines since (line ${lines.join(', ')}).`)
       }
-      if (changesFile(reversal)) plan.reversals.push(reversal)
-      if (conflicts.length > 0)
-        plan.left.push({ path, reason: `You have changed the same lines since (line ${conflicts.join(', ')}).` })
     } catch (error) {
       plan.left.push({ path, reason: messageOf(error) })
     }
@@ -81,9 +87,12 @@ export async function carryOut(
 ): Promise<{ files: FileChange[]; left: Left[] }> {
   const files: FileChange[] = []
   const left = [...plan.left]
+  const movedFolders = new Set(plan.reversals.flatMap((reversal) => movedFolder(reversal) ?? []))
   // Deletions come first, since a file may have to go where a folder now is.
   const ordered = plan.reversals.toSorted((a, b) => Number(a.target !== undefined) - Number(b.target !== undefined))
-  for (const { path, current, target, hunks, madeFolder } of ordered) {
+  for (const reversal of ordered) {
+    const { path, current, target, hunks } = reversal
+    const madeFolder = reversal.madeFolder ?? [...movedFolders].find((folder) => isInside(folder, path))
     try {
       const change = { path, before: versions.save(current.state), after: versions.save(target), hunks }
       await restore(workspace, path, current, target)
@@ -93,5 +102,17 @@ export async function carryOut(
       left.push({ path, reason: messageOf(error) })
     }
   }
+  for (const path of movedFolders) {
+    if (existsSync(path))
+      left.push({ path, reason: 'It still has files that undo does not track. Move them back yourself.' })
+  }
   return { files, left }
+}
+
+/** The folder that a file's own was renamed to, if the old one is gone. */
+function movedFolder({ path, movedFrom, target }: Reversal): string | undefined {
+  if (!movedFrom || target) return undefined
+  let [from, to] = [movedFrom, path]
+  while (basename(from) === basename(to) && !existsSync(dirname(from))) [from, to] = [dirname(from), dirname(to)]
+  return to === path ? undefined : to
 }

@@ -7,7 +7,7 @@ import type { Versions } from './versions'
 
 /** One thing that happened to one file. */
 export type Happening =
-  | { kind: 'change'; by: Author; change: FileChange; duringCommand?: boolean }
+  | { kind: 'change'; by: Author; change: FileChange; duringCommand?: boolean; ranGit?: boolean }
   | (Extract<Entry, { type: 'kept' }> & { kind: 'kept' })
 
 const KINDS = new Set<Entry['type']>(['user', 'turn_end', 'changed', 'kept', 'rewind', 'redo'])
@@ -59,7 +59,8 @@ export class Timeline {
     for (const [index, entry] of entries.entries()) {
       if (entry.type === 'changed') {
         const duringCommand = entry.by === 'command'
-        for (const change of entry.files) add(change.path, { kind: 'change', by: 'agent', change, duringCommand })
+        for (const change of entry.files)
+          add(change.path, { kind: 'change', by: 'agent', change, duringCommand, ranGit: entry.ranGit })
       } else if (entry.type === 'rewind' && !this.redone.has(entry.id)) {
         const from = entries.findIndex((message) => message.type === 'user' && message.id === entry.to)
         for (const change of entry.files.filter(({ path }) => files.has(path))) {

@@ -8,10 +8,13 @@ import type { Workspace } from '../../core/workspace'
 import type { StepLabel, View } from '../../protocol/steps'
 import { refusePlaceholders } from './placeholders'
 
+const UNCHANGED = 'Nothing changed. A file keeps its own line ends and byte order mark; use bash to convert them.'
+
 export interface Target {
   file: TextFile | undefined
   /** Whether the model has read or written the file as it now is. */
   knowledge: 'current' | 'stale' | 'none'
+  isSeenWhole: boolean
 }
 
 export interface Change {
@@ -35,11 +38,11 @@ export function prepareChange(
   const path = resolvePath(workspace.roots, given)
   const location = locate(workspace.roots, path)
 
-  async function planned(): Promise<Target & Change> {
+  async function planned(): Promise<Omit<Target, 'isSeenWhole'> & Change> {
     const file = await readText(workspace, path)
     const seen = conversation.seen.get(path)
-    const knowledge = seen === undefined ? 'none' : file && seen === hashText(file.text) ? 'current' : 'stale'
-    const change = await plan({ file, knowledge })
+    const knowledge = seen === undefined ? 'none' : file && seen.hash === hashText(file.text) ? 'current' : 'stale'
+    const change = await plan({ file, knowledge, isSeenWhole: seen?.through === undefined })
     refusePlaceholders(file?.text ?? '', change.text)
     return { ...change, file, knowledge }
   }
@@ -48,16 +51,17 @@ export function prepareChange(
     const { file, knowledge, text, report } = await planned()
     const written = file?.text === text ? undefined : await writeText(workspace, path, file, text)
     if (written) for (const feature of context.features) feature.afterWrite?.(written, context)
+    const through = file && conversation.seen.get(path)?.through
     const name = shortPath(workspace.roots, path)
     const remarks = [
       file && knowledge === 'stale' && `${name} had changed since you read it; those changes were kept.`,
       written?.unsaved && 'The user has unsaved changes in it, so commands will not see this edit until they save.',
     ]
     return {
-      text: [report, ...remarks].filter(Boolean).join(' '),
+      text: [written ? report : UNCHANGED, ...remarks].filter(Boolean).join(' '),
       facts: written?.unsaved ? ['not saved yet'] : undefined,
       view: diffView(location, file?.text ?? '', text),
-      memo: !file || knowledge === 'current' ? { seen: { path, hash: hashText(text) } } : undefined,
+      memo: !file || knowledge === 'current' ? { seen: { path, hash: hashText(text), through } } : undefined,
     }
   }
 

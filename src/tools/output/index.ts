@@ -6,7 +6,7 @@ import type { View } from '../../protocol/steps'
 import { Capture } from './capture'
 import { Digest } from './digest'
 import { MODEL_BYTES } from './excerpt'
-import { purposeOf } from './purpose'
+import { purposeOf, readsFile } from './purpose'
 import { Screen } from './screen'
 
 const VIEW_BYTES = 64_000
@@ -23,7 +23,7 @@ export class CommandOutput {
   ) {
     this.capture = new Capture(log)
     const purpose = purposeOf(command)
-    this.screen = new Screen(purpose === 'data' || purpose === 'mixed')
+    this.screen = new Screen((purpose === 'data' || purpose === 'mixed') && readsFile(command))
     this.digest = new Digest(purpose)
   }
 

@@ -67,3 +67,6 @@ function ofProgram([program = '', ...rest]: string[]): Purpose {
   const buildsAll = BUILD_TOOLS.has(program) && (/^(?:all|\d*)$/.test(first) || rest.includes('--build'))
   return buildsAll || BUILDS.test(verb) ? 'build' : 'unknown'
 }
+
+export const readsFile = ({ parts }: Command): boolean =>
+  parts.some(({ files }) => files.some(({ mode }) => mode === 'read'))

@@ -5,7 +5,7 @@ import { createPolicy } from '../../core/policy'
 import { isSecretPath } from '../../core/policy/secrets'
 import { redactKeys } from '../../core/redact'
 import { oneLine, plural } from '../../core/text'
-import { KEY_VARIABLES } from '../../models/endpoint'
+import { keysIn } from '../../models/endpoint'
 import { diskProbe } from '../../node/probe'
 import { realPath } from '../../node/real-path'
 import { openShell } from '../../wiring'
@@ -54,7 +54,7 @@ export async function ask<Result>(
   { system, text, read }: Request<Result>,
 ): Promise<Result | undefined> {
   if (!model) throw new Error('No model is connected.')
-  const safe = redactKeys(text, [...keys, ...KEY_VARIABLES.flatMap((name) => process.env[name] ?? [])])
+  const safe = redactKeys(text, [...keys, ...keysIn(process.env)])
   const options = { location: vscode.ProgressLocation.Notification, title: asPlainText(title), cancellable: true }
   return vscode.window.withProgress(options, async (progress, token) => {
     const stop = new AbortController()

@@ -90,6 +90,9 @@ function choose(
   const each = reversals.map((reversal) => ({
     label: `$(diff) ${name(reversal.path)}`,
     description: describe(reversal),
+    detail: reversal.ranGit
+      ? 'Changed by git. Commits, branches and stashes stay as they are, so check what would go.'
+      : undefined,
     reversals: [reversal],
   }))
   const picker = Object.assign(vscode.window.createQuickPick<Item>(), {

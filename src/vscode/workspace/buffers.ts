@@ -1,4 +1,5 @@
 /** Files that have unsaved changes. */
+import { statSync } from 'node:fs'
 import * as vscode from 'vscode'
 import { diffHunks, splitLines } from '../../core/diff'
 import type { Editor } from '../../core/workspace'
@@ -15,6 +16,24 @@ const SAVE_ACTIONS = [
 const dirtyDocuments = (): vscode.TextDocument[] =>
   vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file')
 
+/** When each file on disk was last written, as of the moment that its buffer became dirty. */
+const basedOn = new WeakMap<vscode.TextDocument, number | undefined>()
+
+const writtenAt = ({ uri }: vscode.TextDocument): number | undefined =>
+  statSync(uri.fsPath, { throwIfNoEntry: false })?.mtimeMs
+
+export function watchDirtyFiles(): vscode.Disposable {
+  const note = (document: vscode.TextDocument): void => {
+    if (!document.isDirty) basedOn.delete(document)
+    else if (document.uri.scheme === 'file' && !basedOn.has(document)) basedOn.set(document, writtenAt(document))
+  }
+  for (const document of dirtyDocuments()) note(document)
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeTextDocument(({ document }) => note(document)),
+    vscode.workspace.onDidSaveTextDocument((document) => basedOn.delete(document)),
+  )
+}
+
 export async function unsaved(): Promise<Map<string, string>> {
   return new Map(dirtyDocuments().map((document) => [realPath(document.uri.fsPath), document.getText()]))
 }
@@ -26,6 +45,11 @@ export async function editBuffer(
 ): Promise<'saved' | 'unsaved' | 'conflict'> {
   const document = dirtyDocuments().find(({ uri }) => realPath(uri.fsPath) === path)
   if (document?.getText() !== before) return 'conflict'
+  if (basedOn.has(document) && basedOn.get(document) !== writtenAt(document)) {
+    throw new Error(
+      'The file has changed on disk while the user has unsaved changes in it. Ask them to reconcile the two.',
+    )
+  }
   // VS Code refuses the edit if the user has typed since this version of the document.
   if (!(await vscode.workspace.applyEdit(minimalEdit(document, after)))) return 'conflict'
   return (await saveAsItIs(document)) ? 'saved' : 'unsaved'

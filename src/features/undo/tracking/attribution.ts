@@ -1,8 +1,12 @@
 /** Decides which of the differences that were found after a command are the command's doing. */
+import { existsSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
 import { isInside } from '../../../core/paths'
+import type { Command, Part } from '../../../core/shell/parts'
 import type { Editor } from '../../../core/workspace'
 import { realPath } from '../../../node/real-path'
 import { type FileState, readState, sameState, statFile } from '../file-state'
+import { hashOf } from '../versions'
 import type { Loaded } from './tracker'
 
 /** File times lag the clock by up to a tick. */
@@ -37,8 +41,25 @@ export class UserChanges {
 }
 
 export interface Attributed {
-  changes: { path: string; before?: FileState; after?: FileState }[]
+  changes: { path: string; before?: FileState; after?: FileState; movedFrom?: string }[]
   uncovered: string[]
+  ranGit?: boolean
+}
+
+/** The paths that a command names, noted before it runs. They reveal files that the tracker never saw. */
+export interface Named {
+  existing: Set<string>
+  /** For each `mv`: the paths that it names. */
+  moves: string[][]
+}
+
+export function namedBy({ parts }: Command): Named {
+  const pathsOf = ({ files }: Part): string[] =>
+    files
+      .filter(({ mode }) => mode !== 'list')
+      .map(({ path }) => join(realPath(dirname(resolve(path))), basename(path)))
+  const moves = parts.filter(({ text, aliases = [] }) => [text, ...aliases].some((each) => /^mv /.test(each)))
+  return { existing: new Set(parts.flatMap(pathsOf).filter((path) => existsSync(path))), moves: moves.map(pathsOf) }
 }
 
 /** `from` and `to` bound the times of the command's changes, where the scans around it leave room for others. */
@@ -46,18 +67,33 @@ export function attribute(
   found: Loaded[],
   user: UserChanges,
   time: { start: number; from: number; to: number },
+  named: Named,
 ): Attributed {
   const result: Attributed = { changes: [], uncovered: [] }
-  const deleted = found.flatMap(({ before, after }) => (before && after === undefined ? before : []))
+  const differences = found.flatMap((difference) => user.subtractFrom(difference) ?? [])
+  const deleted = new Map<string, string[]>()
+  for (const { path, before, after } of differences) {
+    if (before && after === undefined)
+      deleted.get(hashOf(before.bytes))?.push(path) ?? deleted.set(hashOf(before.bytes), [path])
+  }
+  // Where `mv` took something that has no copy, what it made is the only one.
+  const isUnseen = (source: string): boolean =>
+    named.existing.has(source) && !existsSync(source) && !found.some(({ path, before }) => before && path === source)
+  const arrivals = named.moves.filter((paths) => paths.some(isUnseen)).flat()
   const earliest = time.start - CLOCK_SLACK_MS
-  for (const { path, before, after, stats } of found.flatMap((difference) => user.subtractFrom(difference) ?? [])) {
+
+  for (const { path, before, after, stats } of differences) {
+    const isNew = before === undefined && stats !== undefined
+    // Moving a folder leaves the times of its files alone, so a move is known by content.
+    const movedFrom = isNew && after && deleted.size > 0 ? deleted.get(hashOf(after.bytes))?.shift() : undefined
+    const hasArrived = isNew && arrivals.some((place) => isInside(place, path))
     // A file that is new to the tracker, or had no copy, may be an old one that an ignore rule no longer hides.
     const from = before ? time.from - CLOCK_SLACK_MS : earliest
-    if (stats && (stats.ctimeMs < from || stats.ctimeMs > time.to)) continue
-    const isOld = before === undefined && stats !== undefined && stats.birthtimeMs > 0 && stats.birthtimeMs < earliest
-    const mayBeOnlyCopy = isOld && !deleted.some(({ bytes }) => after?.bytes.equals(bytes))
+    if (stats && !movedFrom && !hasArrived && (stats.ctimeMs < from || stats.ctimeMs > time.to)) continue
+    const isOld = isNew && (named.existing.has(path) || (stats.birthtimeMs > 0 && stats.birthtimeMs < earliest))
+    const mayBeOnlyCopy = !movedFrom && (isOld || hasArrived)
     if (before === null || after === null || mayBeOnlyCopy) result.uncovered.push(path)
-    else if (!sameState(before, after)) result.changes.push({ path, before, after })
+    else if (!sameState(before, after)) result.changes.push({ path, before, after, movedFrom })
   }
   return result
 }

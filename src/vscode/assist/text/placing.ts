@@ -38,8 +38,15 @@ function definitionOf(file: string[], block: string[]): LineRange | undefined {
   if (!isBalanced(old) || old.some((line) => memberName(line) && !defined.has(memberName(line)))) return undefined
   if (end - at > 2 * block.length + 5) return undefined
   const start = first > 0 ? file.slice(0, at).findLastIndex((line) => !PREAMBLE.test(line)) + 1 : at
-  return { start, end }
+  const kept = new Set(block.map(squeeze))
+  const goes = (line: string): boolean => !kept.has(squeeze(line))
+  // A shorter body that shares nothing with the old one may be meant as an addition to it.
+  if (old.length > block.length && old.slice(1, -1).every(goes)) return undefined
+  return file.slice(start, at).some((line) => goes(line) && MORE_THAN_PROSE.test(line)) ? undefined : { start, end }
 }
+
+/** A decorator, a directive or a licence, which a block that leaves it out does not mean to remove. */
+const MORE_THAN_PROSE = /^\s*(@|#!|#?\[)|@ts-|eslint|biome-|noqa|pragma|coding[:=]|licen[sc]e|copyright/i
 
 /** The name of the function or method that the line opens. */
 const memberName = (line: string): string | undefined =>
