@@ -14,6 +14,8 @@ import { createToolbox } from './core/toolbox'
 import type { Shell, Workspace } from './core/workspace'
 import { contextFeature } from './features/context'
 import { diagnosticsFeature } from './features/diagnostics'
+import { stuckFeature } from './features/handoff/detect'
+import { harnesses } from './features/handoff/harness'
 import { mentionsFeature } from './features/mentions'
 import { Modes, roleFinder } from './features/modes'
 import { rulesFeature } from './features/rules'
@@ -86,6 +88,7 @@ export function openSession(options: SessionOptions): TillerSession {
 
   const { policy, model } = actingAs()
   const undo = new Undo(workspace, log, () => session)
+  const harness = harnesses({ env: withoutKeys(env), permissions: () => permissionsOf([modes.current]) })
   const commands = (): SlashCommand[] => features.flatMap((feature) => feature.commands ?? [])
   const features: Feature[] = [
     modes.feature,
@@ -93,9 +96,11 @@ export function openSession(options: SessionOptions): TillerSession {
     contextFeature,
     skillsFeature(library, () => commands().map(({ name }) => name)),
     tasksFeature,
+    harness.feature,
     mentionsFeature,
     rulesFeature(workspace, policy),
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
+    stuckFeature(workspace),
   ]
 
   const envKeys = keysIn(env)
@@ -119,6 +124,7 @@ export function openSession(options: SessionOptions): TillerSession {
         origin,
         path,
       })),
+      harnesses: harness.registered(),
       skipped: [...roles.skipped, ...skipped],
     }
   }
@@ -137,6 +143,8 @@ function noModel(): never {
 
 /** The shell for a session's commands, which never see Tiller's keys. */
 export function openShell({ settings }: Config, env: NodeJS.ProcessEnv): Shell {
-  const withoutKeys = Object.entries(env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase()))
-  return createShell({ program: settings.shell, env: Object.fromEntries(withoutKeys) })
+  return createShell({ program: settings.shell, env: withoutKeys(env) })
 }
+
+const withoutKeys = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase())))

@@ -10,7 +10,7 @@ import { openHere } from './open'
 import { type Flags, flagLayers, UsageError } from './options'
 import { printAside, printJson, printProposal, textPrinter } from './print'
 
-const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, cancelled: 130 }
+const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, paused: 3, cancelled: 130 }
 
 export function runPrompt(prompt: string, flags: Flags, config: Config): Promise<number> {
   const { env } = process

@@ -9,7 +9,7 @@ import type {
   UserEntry,
   Work,
 } from '../protocol/entries'
-import type { Outcome, StepLabel } from '../protocol/steps'
+import { type Outcome, type StepLabel, stepVerb } from '../protocol/steps'
 import type { Message, ModelRequest } from './model'
 import { fixedTokens, messageTokens } from './tokens'
 import { parseArguments } from './toolbox'
@@ -138,7 +138,7 @@ export class Conversation {
   }
 
   /** Each call gets its result's place at once, so the two cannot be parted whatever happens next. */
-  private addReply({ text, calls, replay, usage }: AssistantEntry): void {
+  private addReply({ text, calls, replay, usage, byUser }: AssistantEntry): void {
     this.open = true
     this.steps++
     if (usage && !usage.estimated && this.prefix) {
@@ -150,7 +150,7 @@ export class Conversation {
       name,
       arguments: json.trim() && parseArguments(json) ? json : '{}',
     }))
-    this.add({ kind: 'reply', message: { role: 'assistant', text, calls: valid, replay } })
+    if (!byUser) this.add({ kind: 'reply', message: { role: 'assistant', text, calls: valid, replay } })
     for (const { id: callId, label } of calls) {
       const message: Message = { role: 'tool', callId, text: INTERRUPTED }
       const item: ResultItem = {
@@ -163,7 +163,7 @@ export class Conversation {
       }
       this.callIds.add(callId)
       this.unanswered.set(callId, item)
-      this.add(item)
+      if (!byUser) this.add(item)
     }
   }
 
@@ -171,7 +171,13 @@ export class Conversation {
     const item = this.unanswered.get(callId)
     if (!item) return
     this.unanswered.delete(callId)
-    this.replace(Object.assign(item, { outcome, memo, endsTurn }), { role: 'tool', callId, text, images })
+    if (this.items.includes(item))
+      this.replace(Object.assign(item, { outcome, memo, endsTurn }), { role: 'tool', callId, text, images })
+    else
+      this.apply({
+        type: 'note',
+        text: `The user had this done: ${stepVerb(item.label, outcome)} ${item.label.subject}\n${text}`,
+      })
     if (view?.type === 'diff') this.edited.add(view.location.label)
     if (memo) this.remember(memo)
   }

@@ -1,4 +1,4 @@
-import type { Attachment, Entry, NoteEntry, Prompt } from '../protocol/entries'
+import type { Attachment, Entry, NoteEntry, Prompt, StuckEntry } from '../protocol/entries'
 import type { Write } from './files'
 import type { Turn } from './thread'
 import type { Effects, Result, Tool } from './tool'
@@ -15,6 +15,13 @@ export interface SlashCommand {
 
 /** The message is not sent, and goes back to the user with the reason. */
 export class Refusal extends Error {}
+
+/** Thrown by a hook to pause the turn and hand it back to the user. From a sub-agent, it ends only that. */
+export class Paused extends Error {
+  constructor(readonly evidence: StuckEntry) {
+    super(`It got stuck. ${evidence.explanation}`)
+  }
+}
 
 /** Plugs into a session. Every part is optional, and each session has features of its own. */
 export interface Feature {
@@ -35,6 +42,10 @@ export interface Feature {
   afterWrite?(write: Write, turn: Turn): void
   /** What to tell the model in the next request. */
   beforeStep?(turn: Turn): Promise<Note[]>
+  /** Gives a listener for the words of one reply as they stream, which may return a reason to pause. */
+  watchReply?(turn: Turn): (kind: 'text' | 'reasoning', delta: string) => Paused | undefined
+  /** The calls of one reply all have their results. */
+  afterStep?(turn: Turn): void
   /** The model has answered. Any note sends it back to work. */
   beforeFinish?(turn: Turn): Promise<Note[]>
   /** The last chance to record anything, however the turn ended. */

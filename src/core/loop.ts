@@ -28,6 +28,7 @@ export async function runLoop(turn: Turn): Promise<string> {
         (item) => item.kind === 'result' && item.endsTurn && item.step === turn.conversation.steps,
       )
       if (waitsForUser) return reply.text
+      for (const feature of turn.features) feature.afterStep?.(turn)
       malformed = reply.calls.every((call) => isMalformed(call, reply)) ? malformed + 1 : 0
       if (malformed < MAX_MALFORMED_IN_A_ROW) continue
       throw new Error(

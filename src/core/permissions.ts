@@ -17,7 +17,7 @@ export class Denied extends Error {}
 /** Resolves if the policy, or else the user, allows the effects. Throws `Denied` otherwise. */
 export async function authorize(turn: Turn, label: StepLabel, action: Omit<Prepared, 'run'>): Promise<void> {
   const verdict = await turn.policy(action.effects)
-  if (verdict.kind === 'allow') return
+  if (verdict.kind === 'allow' || (verdict.kind === 'ask' && turn.byUser)) return
   const { reason } = verdict
   if (verdict.kind === 'deny') throw new Denied(`Blocked. ${reason} Do not try another way round it.`)
   if (turn.unattended)

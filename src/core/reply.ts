@@ -48,6 +48,8 @@ export function retryStatus({ reason, attempt, attempts, delayMs }: Extract<Mode
 async function stream(turn: Turn, request: ModelRequest): Promise<Reply> {
   const model = turn.model()
   const drafts = showDrafts(turn)
+  const paused = new AbortController()
+  const watchers = turn.features.flatMap((feature) => feature.watchReply?.(turn) ?? [])
   let partial = { text: '', reasoning: '' }
 
   function forward(event: ModelEvent): void {
@@ -61,13 +63,17 @@ async function stream(turn: Turn, request: ModelRequest): Promise<Reply> {
     } else {
       partial[event.type] += event.delta
       turn.emit(event)
+      const reason = watchers.map((watch) => watch(event.type, event.delta)).find(Boolean)
+      if (reason) paused.abort(reason)
     }
   }
 
   try {
     // Finding the window can take a request of its own, so it starts now and is awaited afterwards.
     void model.contextWindow()
-    return await model.complete(request, turn.signal, forward)
+    const reply = await model.complete(request, AbortSignal.any([turn.signal, paused.signal]), forward)
+    paused.signal.throwIfAborted()
+    return reply
   } catch (error) {
     // What the user has already read stays in the chat. Half-received calls do not.
     if (partial.text || partial.reasoning) turn.emit({ type: 'assistant', model: model.name, ...partial, calls: [] })

@@ -4,7 +4,7 @@ import { type Command, isDelta, type SessionEvent } from '../protocol/events'
 import { reduceQueue } from '../protocol/reduce'
 import { activeEntries, movesConversation } from '../protocol/rewind'
 import { Conversation, INTERRUPTED } from './conversation'
-import { Refusal } from './feature'
+import { Paused, Refusal } from './feature'
 import { LogInUse } from './log'
 import { problemOf } from './problems'
 import { Questions } from './questions'
@@ -123,6 +123,9 @@ export class Session {
       case 'retry':
         if (!this.running && this.thread.conversation.items.length > 0) this.work = this.runTurns(undefined)
         break
+      case 'dismiss':
+        this.emit({ type: 'dismissed' })
+        break
       case 'configure':
         this.emit({ type: 'mode', name: command.mode })
         break
@@ -167,6 +170,10 @@ export class Session {
       return { type: 'turn_end', outcome: 'done' }
     } catch (error) {
       if (turn.signal.aborted && !this.saveError) return { type: 'turn_end', outcome: 'cancelled' }
+      if (error instanceof Paused) {
+        this.emit(error.evidence)
+        return { type: 'turn_end', outcome: 'paused' }
+      }
       if (prompt && error instanceof Refusal) {
         this.emit({ type: 'unqueued', id: prompt.id })
         const returned = { text: prompt.text, attachments: prompt.attachments }

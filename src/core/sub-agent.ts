@@ -19,6 +19,7 @@ export async function runSubAgent(parent: CallContext, task: string): Promise<st
     ...parent,
     conversation,
     isSubAgent: true,
+    startedBy: callId,
     history: () =>
       parent.history().flatMap((entry) => (entry.type === 'child' && entry.callId === callId ? entry.entry : [])),
     toolbox: createToolbox(parent.toolbox.tools.filter((tool) => !tool.mainThreadOnly)),

@@ -46,6 +46,10 @@ export interface Thread extends Engine {
   /** Adds the messages that are waiting to steer the turn, and says whether there were any. */
   takeSteering(turn: Turn): Promise<boolean>
   isSubAgent: boolean
+  /** The call that started the sub-agent. Its entries nest under that id. */
+  startedBy?: string
+  /** The user asked for this very call, so whatever would ask is allowed. */
+  byUser?: boolean
   /** A sub-agent's, if it was given one. */
   role?: Role
 }

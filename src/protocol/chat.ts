@@ -1,5 +1,5 @@
 /** What a chat looks like, folded from its events. */
-import type { Attachment, ContextParts, Fix, Question, QueuedPrompt, Work } from './entries'
+import type { Attachment, ContextParts, Fix, Question, QueuedPrompt, StuckEntry, Work } from './entries'
 import type { StepLabel, StepStatus, View } from './steps'
 
 export interface StepItem {
@@ -55,6 +55,7 @@ export interface Chat {
   /** The rewinds since the last message, oldest first, with what each took out of the transcript. */
   rewinds: { id: string; files: number; items: Item[]; work: Work }[]
   mode: string
+  stuck?: StuckEntry
   work: Work
   /** Counts entries, to give each item its key. */
   entries: number

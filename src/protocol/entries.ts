@@ -139,6 +139,8 @@ export interface AssistantEntry {
   reasoning?: string
   calls: (ToolCall & { label: StepLabel })[]
   replay?: Replay
+  /** Its calls are the user's own doing. The model gets their results as notes, not as something that it asked for. */
+  byUser?: boolean
   /** The output limit cut the reply short. */
   truncated?: boolean
   /** Absent when the reply was stopped part-way. */
@@ -175,7 +177,7 @@ export interface NoteEntry {
 
 export interface TurnEndEntry {
   type: 'turn_end'
-  outcome: 'done' | 'cancelled' | 'failed'
+  outcome: 'done' | 'cancelled' | 'failed' | 'paused'
   problem?: Problem
   /** A message that was refused, for the user to correct. */
   returned?: Prompt
@@ -216,7 +218,7 @@ export interface ChangedEntry {
 export interface RewindEntry {
   type: 'rewind'
   id: string
-  /** The message that was gone back to. Absent when changes were undone in review. */
+  /** The message, or the call, that was gone back to. Absent when changes were undone in review. */
   to?: string
   /** That message left the conversation, with all that followed it. */
   conversation: boolean
@@ -276,7 +278,30 @@ export interface Work {
   phase?: Phase
 }
 
+/** Why the turn was paused. It stands until the user's next message, a retry, a rewind or a dismissal. */
+export interface StuckEntry {
+  type: 'stuck'
+  /** `requested` is the user's own `/handoff`. */
+  pattern: 'repetition' | 'noProgress' | 'lost' | 'unverified' | 'requested'
+  /** One sentence on what was seen. */
+  explanation: string
+  /** The steps behind it, oldest first. */
+  steps: { callId: string; label: StepLabel; outcome: Outcome }[]
+  /** In this turn. `cost` is absent when the price is unknown. */
+  spent: { steps: number; tokens: number; cost?: number; ms: number }
+  /** The call with which the loop began, to rewind to. */
+  loopStart?: string
+  /** The command that must pass. */
+  check?: string
+  /** For another agent: the goal, the state, what was tried, and the check. */
+  brief: string
+}
+
 export type Entry =
+  | StuckEntry
+  | { type: 'dismissed' }
+  /** What really ran after the turn's last edit. */
+  | { type: 'checks'; state: 'passed' | 'failing' | 'unverified'; command?: string }
   | { type: 'work'; work: Work }
   /** The user's choice, which a rewind leaves as it is. */
   | { type: 'mode'; name: string }

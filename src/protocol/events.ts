@@ -45,4 +45,6 @@ export type Command =
   | { type: 'retry' }
   /** Takes effect at the next call, also during a turn. */
   | { type: 'configure'; mode: string }
+  /** Closes the Handoff dialog, and leaves the turn as it is. */
+  | { type: 'dismiss' }
   | { type: 'rename'; title: string }

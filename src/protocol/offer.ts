@@ -24,6 +24,8 @@ export interface Offer {
   commands: CommandInfo[]
   /** Those that the user may invoke. */
   skills: SkillInfo[]
+  /** The other agents that work can be handed to. Each is invoked like a skill. */
+  harnesses: SkillInfo[]
   /** The files of skills, modes and sub-agents that could not be used. */
   skipped: { path: string; reason: string }[]
 }

@@ -62,6 +62,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
     chat.items.push({ type: 'notice', key, level, text, fixes })
   }
   chat.queue = reduceQueue(chat.queue, entry)
+  if (['user', 'assistant', 'rewind', 'dismissed'].includes(entry.type)) chat.stuck = undefined
   switch (entry.type) {
     case 'user': {
       const { id, text, attachments = [] } = entry
@@ -70,7 +71,12 @@ function applyEntry(chat: Chat, entry: Entry): void {
       break
     }
     case 'rewind': {
-      const index = chat.items.findLastIndex((item) => item.key === `user:${entry.to}`)
+      let index = chat.items.findLastIndex(
+        (item) => item.key === `user:${entry.to}` || item.key === callKey(entry.to ?? ''),
+      )
+      // A reply's words go with its first call.
+      while (chat.items[index]?.type !== 'user' && ['text', 'reasoning'].includes(chat.items[index - 1]?.type ?? ''))
+        index--
       const items = entry.conversation && index >= 0 ? chat.items.splice(index) : []
       chat.rewinds = [...chat.rewinds, { id: entry.id, files: entry.files.length, items, work: chat.work }]
       if (items[0]?.type === 'user') chat.work = items[0].work
@@ -83,6 +89,10 @@ function applyEntry(chat: Chat, entry: Entry): void {
       chat.rewinds = chat.rewinds.filter((other) => other !== rewind)
       break
     }
+    case 'stuck':
+      chat.stuck = entry
+      if (entry.pattern !== 'requested') notify('warning', `Paused. ${entry.explanation}`)
+      break
     case 'mode':
       chat.mode = entry.name
       break

@@ -5,7 +5,7 @@ import type { Command, SessionEvent } from './events'
 import type { CommandInfo, Offer } from './offer'
 import type { Location } from './steps'
 
-export const EMPTY_OFFER: Offer = { modes: [], commands: [], skills: [], skipped: [] }
+export const EMPTY_OFFER: Offer = { modes: [], commands: [], skills: [], harnesses: [], skipped: [] }
 
 export interface LocalServer {
   name: string

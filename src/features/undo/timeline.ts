@@ -1,6 +1,7 @@
 /** The entries that matter to undo, and the questions that it asks of them. */
 import type { Entry, FileChange, RewindEntry } from '../../protocol/entries'
-import { activeEntries } from '../../protocol/rewind'
+import { activeEntries, isPoint } from '../../protocol/rewind'
+import { stepVerb } from '../../protocol/steps'
 import type { Author } from './marks'
 import { follow, keepMark, startTrail, type Trail } from './trail'
 import type { Versions } from './versions'
@@ -19,6 +20,15 @@ export class Timeline {
   /** Says whether the entry mattered. */
   add(entry: Entry): boolean {
     if (entry.type === 'child') return entry.entry.type === 'changed' && this.add(entry.entry)
+    if (entry.type === 'assistant' && entry.calls.length > 0) {
+      // Only as a place to go back to.
+      this.entries.push({
+        type: 'assistant',
+        model: '',
+        text: '',
+        calls: entry.calls.map((call) => ({ ...call, arguments: '' })),
+      })
+    }
     if (!KINDS.has(entry.type)) return false
     this.entries.push(entry.type === 'user' ? { type: 'user', id: entry.id, text: entry.text.slice(0, 200) } : entry)
     if (entry.type === 'redo') this.redone.add(entry.id)
@@ -34,10 +44,12 @@ export class Timeline {
     return first?.type === 'user' ? first.id : undefined
   }
 
-  /** The start of a message that is part of the conversation. */
+  /** Names a message, or a step, that is part of the conversation. */
   messageText(id: string): string | undefined {
-    const message = activeEntries(this.entries).find((entry) => entry.type === 'user' && entry.id === id)
-    return message?.type === 'user' ? message.text : undefined
+    const point = activeEntries(this.entries).find((entry) => isPoint(entry, id))
+    if (point?.type === 'user') return point.text
+    const [call] = point?.type === 'assistant' ? point.calls : []
+    return call && `${stepVerb(call.label, 'ok')} ${call.label.subject}`
   }
 
   /** The rewinds that have not been redone, oldest first. */
@@ -62,7 +74,7 @@ export class Timeline {
         for (const change of entry.files)
           add(change.path, { kind: 'change', by: 'agent', change, duringCommand, ranGit: entry.ranGit })
       } else if (entry.type === 'rewind' && !this.redone.has(entry.id)) {
-        const from = entries.findIndex((message) => message.type === 'user' && message.id === entry.to)
+        const from = entries.findIndex((earlier) => isPoint(earlier, entry.to))
         for (const change of entry.files.filter(({ path }) => files.has(path))) {
           // A rewind of nothing but what is listed here cancels it exactly, like one more change of the agent's.
           const isWithin = from > Math.max(keptAt.get(change.path) ?? -1, keptAt.get(undefined) ?? -1)
@@ -86,7 +98,7 @@ export class Timeline {
     return this.entries.slice(
       Math.max(
         0,
-        this.entries.findIndex((entry) => entry.type === 'user' && entry.id === messageId),
+        this.entries.findIndex((entry) => isPoint(entry, messageId)),
       ),
     )
   }
