@@ -30,5 +30,14 @@ export default defineConfig({
       expect: { timeout: 60_000 },
       use: { viewport: { width: 1280, height: 800 }, actionTimeout: 90_000 },
     },
+    {
+      name: 'live',
+      testDir: 'test/live',
+      testMatch: '*.spec.ts',
+      // The first run downloads the model, and a CPU reads the prompt for minutes.
+      timeout: 1_800_000,
+      expect: { timeout: 600_000 },
+      use: { viewport: { width: 1280, height: 800 } },
+    },
   ],
 })

@@ -46,20 +46,27 @@ export function ensureCodeServer() {
   // The package's own launcher takes whichever Node is on PATH, which may be too old for it.
   const node = join(prefix, 'bin/node')
   const entry = join(prefix, 'share/code-server/out/node/entry.js')
-  const installed = () => existsSync(node) && existsSync(entry)
-  if (installed()) return [node, entry]
+  const onPath = existsSync(entry) || findConda() ? undefined : firstProgram(['code-server'])
+  if (onPath) return [onPath]
+  ensureCondaPackage(CODE_SERVER, prefix, entry)
+  return [node, entry]
+}
 
-  const conda = firstProgram(['micromamba', 'mamba', 'conda'])
-  if (!conda) {
-    const onPath = firstProgram(['code-server'])
-    if (onPath) return [onPath]
-    throw missing('code-server is missing, and so is micromamba, which installs it.', GET_MICROMAMBA)
-  }
-  const create = ['create', '--yes', '--prefix', prefix, '--override-channels', '-c', 'conda-forge', CODE_SERVER]
-  console.log(`Installing code-server into ${prefix}`)
-  spawnSync(conda, [...create, '--quiet'], { stdio: 'inherit' })
-  if (installed()) return [node, entry]
-  throw missing('code-server could not be installed.', [conda, ...create].join(' '))
+const findConda = () => firstProgram(['micromamba', 'mamba', 'conda'])
+
+/**
+ * @param {string} spec A package of conda-forge, with its version.
+ * @param {string} prefix
+ * @param {string} file Exists once it is installed.
+ */
+export function ensureCondaPackage(spec, prefix, file) {
+  if (existsSync(file)) return
+  const conda = findConda()
+  if (!conda) throw missing(`${spec} is missing, and so is micromamba, which installs it.`, GET_MICROMAMBA)
+  const create = ['create', '--yes', '--prefix', prefix, '--override-channels', '-c', 'conda-forge']
+  console.log(`Installing ${spec} into ${prefix}`)
+  spawnSync(conda, [...create, spec, '--quiet'], { stdio: 'inherit' })
+  if (!existsSync(file)) throw missing(`${spec} could not be installed.`, [conda, ...create, `'${spec}'`].join(' '))
 }
 
 function findChromium() {

@@ -1,14 +1,13 @@
 /** Installs and runs llama.cpp and Ollama. */
-import { execFile, spawn, spawnSync } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { type AddressInfo, createServer } from 'node:net'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { CACHE } from '../../scripts/programs.mjs'
+import { CACHE, ensureCondaPackage } from '../../scripts/programs.mjs'
 
 /** Inference slows to a crawl when its threads have to share cores. */
 export const THREADS = Math.ceil(availableParallelism() / 2)
@@ -24,15 +23,8 @@ function ensureProgram(name: keyof typeof PACKAGES): string {
   // Each has a prefix of its own, because Ollama crashes if it finds llama.cpp's build of ggml beside its own.
   const prefix = join(CACHE, 'servers', name)
   const path = join(prefix, 'bin', name)
-  if (existsSync(path)) return path
-  const create = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge']
-  console.log(`Installing ${name} into ${prefix}`)
-  const { error } = spawnSync('micromamba', [...create, PACKAGES[name]], { stdio: 'inherit' })
-  if (existsSync(path)) return path
-  const remedy = error
-    ? 'bash <(curl -L https://micro.mamba.pm/install.sh)'
-    : `micromamba ${create.join(' ')} '${PACKAGES[name]}'`
-  throw new Error(`${name} could not be installed with micromamba. Run this, then try again:\n\n  ${remedy}\n`)
+  ensureCondaPackage(PACKAGES[name], prefix, path)
+  return path
 }
 
 async function freePort(): Promise<number> {
