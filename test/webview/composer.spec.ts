@@ -4,6 +4,7 @@ import { reply, START, user } from './events'
 import { expect, test } from './sidebar'
 
 const CANCEL: FromWebview = { type: 'command', command: { type: 'cancel' } }
+const REFRESH: FromWebview = { type: 'refreshOffer' }
 
 const sent = (text: string, more: { steer?: boolean; withSelection?: boolean } = {}): FromWebview => ({
   type: 'send',
@@ -89,13 +90,13 @@ test('@ offers the latest query’s mentions, and completes one by keyboard in m
 test('/ offers commands, which are sent as ordinary text', async ({ sidebar, page }) => {
   await sidebar.open()
   await sidebar.message.fill('/n')
-  await expect(page.getByRole('option')).toHaveText([/^\/new/, /^\/rename/])
+  await expect(page.getByRole('listbox').getByRole('option')).toHaveText([/^\/new/, /^\/rename/])
   await page.getByRole('option', { name: '/rename' }).click()
   await page.keyboard.type('Cart')
   await page.keyboard.press('Enter')
   await page.keyboard.type('/new')
   await page.keyboard.press('Enter')
-  await sidebar.expectPosted(sent('/rename Cart'), sent('/new'))
+  await sidebar.expectPosted(REFRESH, sent('/rename Cart'), REFRESH, sent('/new'))
 })
 
 test('Escape closes a popup without stopping the turn', async ({ sidebar, page }) => {
@@ -104,7 +105,7 @@ test('Escape closes a popup without stopping the turn', async ({ sidebar, page }
   await expect(page.getByRole('listbox', { name: 'Commands' })).toBeVisible()
   await page.keyboard.press('Escape')
   await expect(page.getByRole('listbox')).toHaveCount(0)
-  await sidebar.expectPosted()
+  await sidebar.expectPosted(REFRESH)
 })
 
 test('the editor’s selection goes with one message, unless it is dismissed', async ({ sidebar }) => {

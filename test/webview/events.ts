@@ -1,5 +1,13 @@
 /** Short ways to write the events of a chat. */
-import type { AssistantEntry, Attachment, Question, ResultEntry, UserEntry } from '../../src/protocol/entries'
+import type {
+  AssistantEntry,
+  Attachment,
+  Proposal,
+  Question,
+  ResultEntry,
+  Task,
+  UserEntry,
+} from '../../src/protocol/entries'
 import type { SessionEvent } from '../../src/protocol/events'
 import type { Location, StepLabel, View } from '../../src/protocol/steps'
 
@@ -55,6 +63,23 @@ export const conversation = (turns: number): SessionEvent[] =>
     user(`Question ${turn}.`),
     reply(`Answer ${turn}.\n\n- one\n- two`),
   ]).flat()
+
+export const PLAN: Proposal = {
+  noun: 'plan',
+  title: 'Apply discounts before tax',
+  path: '/chat/plan-1.md',
+  hash: '',
+  mode: 'plan',
+}
+
+export const TASKS: Task[] = [
+  { id: 'T1', title: 'Model the discounts', status: 'done' },
+  { id: 'T2', title: 'Apply them at checkout', status: 'doing', after: ['T1'] },
+  { id: 'T2.1', title: 'Round once, at the end of the sum', status: 'doing' },
+  { id: 'T2.2', title: 'Refunds', status: 'blocked', after: ['T1', 'T2.1'] },
+  { id: 'T3', title: 'Gift cards', status: 'dropped' },
+  { id: 'T4', title: 'Document it', status: 'open', after: ['T2'] },
+]
 
 export const DIFF: View = {
   type: 'diff',

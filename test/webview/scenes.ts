@@ -1,6 +1,7 @@
 /** Every part of the sidebar, spread over a few screens. */
 
-import { ask, at, call, DIFF, DONE, mayRun, onFile, reply, START, step, user } from './events'
+import type { SessionEvent } from '../../src/protocol/events'
+import { ask, at, call, DIFF, DONE, mayRun, onFile, PLAN, reply, START, step, TASKS, user } from './events'
 import type { Sidebar, Theme } from './sidebar'
 
 const ANSWER = `## Fixed
@@ -51,6 +52,14 @@ const WORK = [
     },
   ),
   ...step(onFile('edit', 'src/cart.ts'), { view: DIFF }),
+]
+
+const KINDS = ['modified', 'added', 'deleted'] as const
+export const CHANGES = KINDS.map((kind) => ({ location: at(`src/checkout/${kind}.ts`), kind, added: 12, removed: 3 }))
+
+export const COMPOSING: SessionEvent[] = [
+  { type: 'mode', name: 'compose' },
+  { type: 'work', work: { phase: 'implement', tasks: TASKS } },
 ]
 
 export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<void>> = {
@@ -114,9 +123,24 @@ export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<
       {},
       theme,
     )
-    const kinds = ['modified', 'added', 'deleted'] as const
-    const files = kinds.map((kind) => ({ location: at(`src/checkout/${kind}.ts`), kind, added: 12, removed: 3 }))
-    await sidebar.receive({ type: 'changes', files })
+    await sidebar.receive({ type: 'changes', files: CHANGES })
+  },
+
+  async 'the skill picker'(sidebar, theme) {
+    const location = { path: '/skills/review/SKILL.md', label: '/review' }
+    await sidebar.open([user('/review the cart', [{ label: '/review', kind: 'skill', location }]), DONE], {}, theme)
+    await sidebar.setOffer()
+    await sidebar.message.fill('/')
+  },
+
+  'a plan to approve': (sidebar, theme) =>
+    sidebar.open([{ type: 'mode', name: 'plan' }, ...WORK, { type: 'work', work: { proposal: PLAN } }], {}, theme),
+
+  'a task tree': (sidebar, theme) => sidebar.open([...WORK, ...COMPOSING], {}, theme),
+
+  async 'tasks, changes and a question at once'(sidebar, theme) {
+    await sidebar.open([START, ...WORK, ...COMPOSING, mayRun('test', 'npm test')], {}, theme)
+    await sidebar.receive({ type: 'changes', files: CHANGES })
   },
 
   async 'the cost breakdown'(sidebar, theme) {

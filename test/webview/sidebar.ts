@@ -2,6 +2,7 @@
 import { test as base, expect, type Locator, type Page } from '@playwright/test'
 import { EMPTY_CHAT } from '../../src/protocol/chat'
 import type { SessionEvent } from '../../src/protocol/events'
+import type { Offer } from '../../src/protocol/offer'
 import { reduce } from '../../src/protocol/reduce'
 import type { FromWebview, SidebarState, ToWebview } from '../../src/protocol/sidebar'
 import { type Site, startSite } from './site'
@@ -23,6 +24,26 @@ const STATE: SidebarState = {
     { name: 'model', description: 'Choose a model' },
     { name: 'rename', description: 'Rename this chat' },
   ],
+}
+
+export const OFFER: Offer = {
+  modes: [
+    { name: 'build', description: 'Reads, edits and runs' },
+    { name: 'plan', description: 'Only reads' },
+    { name: 'compose', description: 'Agrees a spec', model: 'gpt-5.5-pro' },
+  ],
+  commands: [{ name: 'compact', description: 'Summarize the chat to make room' }],
+  skills: [
+    {
+      name: 'release-notes',
+      description: 'Draft the changelog from the commits since the last tag, grouped by what a user would notice.',
+      argumentHint: '[version]',
+      origin: 'project',
+      path: '/project/.tiller/skills/release-notes/SKILL.md',
+    },
+    { name: 'review', description: 'Look for real bugs.', origin: 'built-in', path: '/skills/review/SKILL.md' },
+  ],
+  skipped: [{ path: '/project/.claude/skills/torn/SKILL.md', reason: 'Its header has no closing --- line.' }],
 }
 
 declare global {
@@ -67,6 +88,10 @@ export class Sidebar {
 
   setState(state: Partial<SidebarState>): Promise<void> {
     return this.receive({ type: 'state', state: { ...STATE, ...state } })
+  }
+
+  setOffer(offer: Partial<Offer> = {}): Promise<void> {
+    return this.receive({ type: 'offer', offer: { ...OFFER, ...offer } })
   }
 
   /** Lets a render, and the observers that follow it, finish. */

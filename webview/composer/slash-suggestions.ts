@@ -41,7 +41,7 @@ const isSkill = (info: CommandInfo | SkillInfo): info is SkillInfo => 'origin' i
 
 function fromInvocable(info: CommandInfo | SkillInfo): Suggestion {
   const named = { insert: `/${info.name}`, label: `/${info.name}` }
-  if (!isSkill(info)) return { ...named, icon: 'chevron-right', detail: info.description }
+  if (!isSkill(info)) return { ...named, icon: 'zap', detail: info.description }
   return { ...named, icon: SKILL_ICON, detail: info.argumentHint ?? '', tag: info.origin, summary: info.description }
 }
 
