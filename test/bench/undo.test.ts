@@ -3,7 +3,7 @@ import { renameSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { tempProject } from '../support/files'
 import { machine, median, ms, RUNS, report, times } from './support/figures'
-import { repositoryOf, runAgent } from './support/run-agent'
+import { runAgent } from './support/run-agent'
 import { chores } from './work/chores'
 
 const FILES = 50_000
@@ -31,7 +31,12 @@ function largeRepository() {
     `packages/p${Math.floor(n / 500)}/d${Math.floor(n / 25) % 20}/f${n}.js`,
     `export const value${n} = ${n}\n`.repeat(20),
   ])
-  return repositoryOf({ ...work.files, ...Object.fromEntries(filler) })
+  const project = tempProject({ ...work.files, ...Object.fromEntries(filler) })
+  project.git('init', '-q', '-b', 'main')
+  // So many new objects set off a repack, which would go on in the background and slow what is being timed.
+  project.git('config', 'gc.auto', '0')
+  project.commit()
+  return project
 }
 
 function timeGitStatus(project) {
