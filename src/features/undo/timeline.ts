@@ -15,7 +15,7 @@ const KINDS = new Set<Entry['type']>(['user', 'turn_end', 'changed', 'kept', 're
 
 export class Timeline {
   private readonly entries: Entry[] = []
-  private readonly redone = new Set<string>()
+  private readonly standing = new Map<string, RewindEntry>()
 
   /** Says whether the entry mattered. */
   add(entry: Entry): boolean {
@@ -31,7 +31,8 @@ export class Timeline {
     }
     if (!KINDS.has(entry.type)) return false
     this.entries.push(entry.type === 'user' ? { type: 'user', id: entry.id, text: entry.text.slice(0, 200) } : entry)
-    if (entry.type === 'redo') this.redone.add(entry.id)
+    if (entry.type === 'rewind') this.standing.set(entry.id, entry)
+    if (entry.type === 'redo') this.standing.delete(entry.id)
     return true
   }
 
@@ -54,7 +55,7 @@ export class Timeline {
 
   /** The rewinds that have not been redone, oldest first. */
   rewinds(): RewindEntry[] {
-    return this.entries.filter((entry): entry is RewindEntry => entry.type === 'rewind' && !this.redone.has(entry.id))
+    return [...this.standing.values()]
   }
 
   hasMessageAfter(rewind: RewindEntry): boolean {
@@ -73,7 +74,7 @@ export class Timeline {
         const duringCommand = entry.by === 'command'
         for (const change of entry.files)
           add(change.path, { kind: 'change', by: 'agent', change, duringCommand, ranGit: entry.ranGit })
-      } else if (entry.type === 'rewind' && !this.redone.has(entry.id)) {
+      } else if (entry.type === 'rewind' && this.standing.has(entry.id)) {
         const from = entries.findIndex((earlier) => isPoint(earlier, entry.to))
         for (const change of entry.files.filter(({ path }) => files.has(path))) {
           // A rewind of nothing but what is listed here cancels it exactly, like one more change of the agent's.
