@@ -31,6 +31,8 @@ export class Sidebar implements vscode.Disposable {
   private readonly held: ToWebview[] = []
   private readonly sent = new Map<ToWebview['type'], string>()
   private offersAsked = 0
+  /** A message must not overtake the permission level that was chosen just before it. */
+  private savingLevel?: Promise<void>
   private servers: LocalServer[] = []
   private readonly listeners: vscode.Disposable
   private readonly visibility = new vscode.EventEmitter<void>()
@@ -80,6 +82,7 @@ export class Sidebar implements vscode.Disposable {
   /** Sends a message of the user's. If that fails it goes to the composer, so that what was typed is not lost. */
   async submit(prompt: Prompt, steer = false): Promise<void> {
     try {
+      await Promise.allSettled([this.savingLevel])
       await this.configuration.reload()
       if (this.configuration.error) throw this.configuration.error
       const chat = this.chats.active()
@@ -119,7 +122,8 @@ export class Sidebar implements vscode.Disposable {
       case 'codeAction':
         return this.actions()[message.action](message.code, message.language)
       case 'setPermissionLevel':
-        return this.configuration.pick({ permissionLevel: message.level })
+        this.savingLevel = this.configuration.pick({ permissionLevel: message.level })
+        return this.savingLevel
       case 'useLocalServer':
         return this.actions().useServer(message.server.baseUrl)
       case 'findMentions': {
