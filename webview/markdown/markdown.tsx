@@ -8,16 +8,13 @@ export function Markdown({ text, streaming = false }: { text: string; streaming?
   const blocks = useRef(NO_BLOCKS)
   // A finished text is parsed whole, since a link may be defined after its use.
   blocks.current = useMemo(() => parseBlocks(text, streaming ? blocks.current : NO_BLOCKS), [text, streaming])
-  return (
-    <div class="markdown">
-      {blocks.current.html.map((html, index) => (
-        <Block key={index} html={html} />
-      ))}
-    </div>
-  )
+  // Preact skips an element that it has seen before, so a block that has not changed costs nothing.
+  const shown = useRef<VNode<{ html: string }>[]>([])
+  shown.current = blocks.current.html.map((html, index) => {
+    const before = shown.current[index]
+    return before?.props.html === html ? before : <Block key={index} html={html} />
+  })
+  return <div class="markdown">{shown.current}</div>
 }
 
-/** Preact skips an element that it has seen before, so an unchanged block costs nothing. */
-function Block({ html }: { html: string }): VNode {
-  return useMemo(() => <>{toElements(html)}</>, [html])
-}
+const Block = ({ html }: { html: string }): VNode => <>{toElements(html)}</>

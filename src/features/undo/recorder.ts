@@ -21,7 +21,7 @@ const QUICK_LOOK_FILES = 3000
 /** A smaller project's look is waited for, which leaves no moment in which others' changes could mix in. */
 const PATIENCE_MS = 2000
 /** Long enough not to compete with the first request. */
-const WARM_UP_DELAY_MS = 300
+const WARM_UP_DELAY_MS = 100
 const FILE_MODE = 0o100644
 
 export class Recorder {

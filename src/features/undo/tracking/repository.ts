@@ -40,6 +40,7 @@ export interface Suspects {
 export class Repository {
   readonly indexed = new Map<string, Indexed>()
   private indexStamp?: string
+  private firstStatus?: Promise<string>
   private submodules: string[] = []
   /** Files that git has been told not to look at. */
   private unwatched: string[] = []
@@ -69,7 +70,8 @@ export class Repository {
 
   /** Every file that may differ from `indexed`. Of ignored files only secrets count, as nothing can rebuild them. */
   async suspects(): Promise<Suspects> {
-    const status = (await readGit(this.root, STATUS)).split('\0').filter(Boolean)
+    const status = (await (this.firstStatus ?? readGit(this.root, STATUS))).split('\0').filter(Boolean)
+    this.firstStatus = undefined
     const names = status.filter((line) => line[0] !== '!' || isSecretPath(line.slice(3))).map((line) => line.slice(3))
     const restaged = await this.changedInIndex()
     const absolute = (name: string): string => resolve(this.top, name)
@@ -108,6 +110,9 @@ export class Repository {
   }
 
   private async recordIndex(): Promise<void> {
+    // Git works on this while the index is being noted.
+    this.firstStatus = readGit(this.root, STATUS)
+    this.firstStatus.catch(() => Object.assign(this, { firstStatus: undefined }))
     for (const [index, { path, object }] of (await this.readIndex()).entries()) {
       const stats = statFile(path)
       if (stats) this.indexed.set(path, { object, size: stats.size, mode: stats.mode })
