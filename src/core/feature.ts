@@ -1,16 +1,21 @@
-import type { Attachment, Entry, NoteEntry, Prompt, StuckEntry } from '../protocol/entries'
+import type { Attachment, Entry, NoteEntry, Prompt, QueuedPrompt, StuckEntry, ToolSpec } from '../protocol/entries'
 import type { Write } from './files'
-import type { Turn } from './thread'
+import type { Thread, Turn } from './thread'
 import type { Effects, Result, Tool } from './tool'
 
 export type Note = Omit<NoteEntry, 'type'>
+
+/** The key of a note that tells the model to run the checks, so that no two features say so at once. */
+export const RUN_CHECKS = 'run-checks'
 
 /** Runs in place of a turn when a message starts with `/name`. */
 export interface SlashCommand {
   name: string
   description: string
+  /** Kept out of the picker's commands. */
+  unlisted?: boolean
   /** May give a message to send in the user's name. */
-  run(argument: string, turn: Turn): Promise<string | undefined>
+  run(argument: string, turn: Turn, prompt: QueuedPrompt): Promise<string | undefined>
 }
 
 /** The message is not sent, and goes back to the user with the reason. */
@@ -31,13 +36,15 @@ export interface Feature {
   apply?(entry: Entry): void
   /** A section of the system prompt. Read once, when the prompt is frozen. */
   prompt?(): Promise<string | undefined>
+  /** Adds to the tool list. While the cache is warm, `frozen` is the list as it stands, and any change costs a miss. */
+  specs?(turn: Turn, frozen?: ToolSpec[]): Promise<ToolSpec[]>
   beforeTurn?(turn: Turn): Promise<void>
   /** Context to send with the user's message. */
   attach?(prompt: Prompt, turn: Turn): Promise<Attachment[]>
   /** The message has been added. What is recorded from here on goes if it is rewound. */
   afterPrompt?(turn: Turn): void
   /** Surrounds a permitted call. */
-  aroundCall?(effects: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result>
+  aroundCall?(effects: Effects, turn: Turn & { callId?: string }, run: () => Promise<Result>): Promise<Result>
   /** A tool has just written a file. */
   afterWrite?(write: Write, turn: Turn): void
   /** What to tell the model in the next request. */
@@ -46,9 +53,11 @@ export interface Feature {
   watchReply?(turn: Turn): (kind: 'text' | 'reasoning', delta: string) => Paused | undefined
   /** The calls of one reply all have their results. */
   afterStep?(turn: Turn): void
-  /** The model has answered. Any note sends it back to work. */
-  beforeFinish?(turn: Turn): Promise<Note[]>
+  /** The model has answered. Any note sends it back to work. `notes` are those of the features before this one. */
+  beforeFinish?(turn: Turn, notes: readonly Note[]): Promise<Note[]>
   /** The last chance to record anything, however the turn ended. */
   afterTurn?(turn: Turn): Promise<void>
+  /** Messages have been taken out of the conversation. */
+  afterRewind?(thread: Thread): void
   close?(): void
 }

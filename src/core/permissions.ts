@@ -26,6 +26,9 @@ export async function authorize(turn: Turn, label: StepLabel, action: Omit<Prepa
     )
   const view = await action.preview?.()
   const answer = await turn.ask({ kind: 'permission', label, reason, view, grants: verdict.grants }, turn.signal)
+  // The mode may have changed while the question waited.
+  const now = answer.kind === 'allow' ? await turn.policy(action.effects) : verdict
+  if (now.kind === 'deny') throw new Denied(`Blocked. ${now.reason}`)
   if (answer.kind === 'allow') return answer.grants?.length ? turn.grant(answer.grants) : undefined
   const why = answer.kind === 'deny' ? answer.reason : answer.text
   throw new Denied(why ? `The user denied this: ${why}` : 'The user denied this. Do not try another way round it.')

@@ -8,8 +8,7 @@ import { Paused, Refusal } from './feature'
 import { LogInUse } from './log'
 import { problemOf } from './problems'
 import { Questions } from './questions'
-import { redactDeep } from './redact'
-import { messageOf } from './text'
+import { mapStrings, messageOf } from './text'
 import type { Engine, Thread, Turn } from './thread'
 import { steer, takeTurn } from './turn'
 
@@ -222,7 +221,7 @@ export class Session {
   }
 
   private emit(event: SessionEvent): void {
-    const safe = redactDeep(event, this.thread.redact)
+    const safe = mapStrings(event, this.thread.redact)
     try {
       if (!isDelta(safe)) this.thread.log.append(safe)
     } catch (error) {

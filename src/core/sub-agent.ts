@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto'
-import { isDelta } from '../protocol/events'
+import { isDelta, nested } from '../protocol/events'
 import { Conversation } from './conversation'
 import { runLoop } from './loop'
 import { freezePrefix } from './prefix'
-import { redactDeep } from './redact'
-import { oneLine } from './text'
+import { mapStrings, oneLine } from './text'
 import type { CallContext } from './tool'
 import { createToolbox } from './toolbox'
 
@@ -26,10 +25,8 @@ export async function runSubAgent(parent: CallContext, task: string): Promise<st
     takeSteering: async () => false,
     ask: (question, signal) => parent.ask({ ...question, from: oneLine(task, 80) }, signal),
     emit(event): void {
-      if (!isDelta(event)) conversation.apply(redactDeep(event, parent.redact))
-      parent.emit(
-        isDelta(event) ? { type: 'child_delta', callId, delta: event } : { type: 'child', callId, entry: event },
-      )
+      if (!isDelta(event)) conversation.apply(mapStrings(event, parent.redact))
+      parent.emit(nested(callId, event))
     },
   }
   await freezePrefix(child)

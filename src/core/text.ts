@@ -46,3 +46,11 @@ export function bothEnds(ends: { start: string; end: string; size: number }, byt
 
 /** Keeps text from a model or a file from steering a terminal. Tabs and line feeds stay. */
 export const withoutControls = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]/gu, '')
+
+/** Changes every string in plain data. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T
+  if (typeof value !== 'object' || value === null) return value
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T
+}

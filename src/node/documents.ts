@@ -1,13 +1,18 @@
 /** Markdown files with a YAML header, such as skills and modes, read as people really write them. */
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { decode } from '../core/encoding'
 import { isSecretPath } from '../core/policy/secrets'
 import { type Rule, rulesOf } from '../core/settings'
-import { formatSize, messageOf } from '../core/text'
+import { formatSize, hasCode, messageOf } from '../core/text'
 import { realPath } from './real-path'
 import { toLayer } from './settings-file'
 
 const MAX_BYTES = 500_000
+
+/** One unquoted line of prose, in which YAML would take `#` for a comment, and brackets for a list. */
+const PLAIN_TEXT = /^(description|argument[-_]hint)[ \t]*:[ \t]+([^\s"'>|].*)$(?!\n[ \t]+\S)/gim
+/** Fields that hold something back, and so must never be lost to a slip. */
+const RESTRICTION = /^[ \t]*(disable[-_]model[-_]invocation|read[-_]?only|permission)[ \t]*:/gim
 
 export interface Document {
   path: string
@@ -22,8 +27,13 @@ export interface Skipped {
   reason: string
 }
 
-export function namesIn(folder: string): string[] {
-  return existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder).sort() : []
+/** Gives nothing for a folder that may not be read, and no names for one that is not there. */
+export function namesIn(folder: string): string[] | undefined {
+  try {
+    return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : []
+  } catch (error) {
+    return hasCode(error, 'ENOTDIR') ? [] : undefined
+  }
 }
 
 /** Makes something of each file. One that has not changed since the last call is not read again. */
@@ -61,15 +71,20 @@ async function readDocument(path: string): Promise<Document> {
     throw new Error('It is not a Markdown file.')
   const text = (await decode(readFileSync(real)))?.text.replace(/\r\n?/g, '\n').trim()
   if (text === undefined) throw new Error('It is not a text file.')
-  if (!/^---[ \t]*\n/.test(text)) return { path, header: {}, body: text }
-  const [, yaml, body = ''] = /^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$(.*)/ms.exec(text) ?? []
+  const start = text.replace(/^(<!--.*?-->\s*)+/s, '')
+  if (!/^-{3,}[ \t]*\n/.test(start)) return { path, header: {}, body: text }
+  const [, yaml, body = ''] = /^-{3,}[ \t]*\n(.*?)^(?:-{3,}|\.\.\.)[ \t]*$(.*)/ms.exec(start) ?? []
   if (yaml === undefined) throw new Error('Its header has no closing --- line.')
-  const fields = Object.entries(await parseHeader(yaml)).map(([name, value]) => [
-    name.toLowerCase().replace(/[\s_-]/g, ''),
-    value,
-  ])
-  return { path, header: Object.fromEntries(fields), body: body.trim() }
+
+  const plain = [...yaml.matchAll(PLAIN_TEXT)].map(([, name = '', value]) => [name, value] as const)
+  const fields = [...Object.entries(await parseHeader(yaml)), ...plain]
+  const header = Object.fromEntries(fields.map(([name, value]) => [fieldName(name), value]))
+  const lost = [...yaml.matchAll(RESTRICTION)].find(([, name = '']) => (header[fieldName(name)] ?? null) === null)
+  if (lost) throw new Error(`"${lost[1]}" in its header has no value of its own. Check the indentation.`)
+  return { path, header, body: body.trim() }
 }
+
+const fieldName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '')
 
 /** Strictly first. Then field by field, where one that is not YAML, such as `description: Deploy: now`, is plain text. */
 async function parseHeader(yaml: string): Promise<object> {
@@ -99,10 +114,8 @@ async function parseHeader(yaml: string): Promise<object> {
   return parse(yaml) ?? Object.assign({}, ...fields().map(leniently))
 }
 
-/** A field as text. YAML reads `[file]` as a list, which is put back as it was written. */
 export function textField({ header }: Document, name: string): string | undefined {
   const value = header[name]
-  if (Array.isArray(value)) return `[${value.join(', ')}]`
   return value === undefined || value === null || typeof value === 'object'
     ? undefined
     : String(value).trim() || undefined

@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto'
 import { constants, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { basename, join, relative } from 'node:path'
 import { type Log, LogInUse } from '../core/log'
+import { mapStrings } from '../core/text'
 import type { Workspace } from '../core/workspace'
 import { reduceQueue } from '../protocol/reduce'
 import { realPath } from './real-path'
@@ -45,12 +46,14 @@ export class SessionStore {
     const end = entries.findIndex((entry) => entry.type === 'user' && entry.id === messageId)
     if (end < 0) throw new Error('That message is not in this chat.')
     const history = entries.slice(0, end)
-    if (!history.some(({ type }) => type === 'user')) return fork
+    if (!history.some(({ type }) => type === 'user' || type === 'mode')) return fork
     fork.claim()
     try {
       const isShared = (path: string): boolean => !/^(log|title|writer)\./.test(relative(source.folder, path))
       cpSync(source.folder, fork.folder, { recursive: true, filter: isShared, mode: constants.COPYFILE_FICLONE })
-      for (const entry of history) fork.append(entry)
+      // Entries name files in the chat's folder, such as a plan, and the fork has copies of its own.
+      for (const entry of history)
+        fork.append(mapStrings(entry, (text) => text.replaceAll(source.folder, () => fork.folder)))
       for (const prompt of history.reduce(reduceQueue, [])) fork.append({ type: 'unqueued', id: prompt.id })
       // A fork from a message that steered a turn would otherwise look as if it had crashed.
       fork.append({ type: 'turn_end', outcome: 'done' })

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import { EMPTY_CHAT } from '../../src/protocol/chat'
+import { reduce } from '../../src/protocol/reduce'
 import { call, play, startChat } from '../support/chat'
 import { tempProject } from '../support/files'
 
@@ -147,6 +149,47 @@ describe('plan mode', () => {
     expect(chat.view()).toMatchObject({ mode: 'plan', work: { proposal: { title: 'Two' } } })
   })
 
+  test('keeps the plan through a question, and sends each edit to it once', async () => {
+    const chat = await inMode('plan', { script: [propose('One'), 'Because.', 'Still.', 'Done.'] })
+    await chat.say()
+    writeFileSync(chat.view().work.proposal.path, 'Edited by hand')
+    for (const text of ['Why?', 'Sure?', '/approve']) expect((await chat.say(text)).outcome).toBe('done')
+    expect(sent(chat.requests.at(-1)).match(/Edited by hand/g)).toHaveLength(1)
+  })
+
+  test('does not apply a queued approval to a plan that was written after it', async () => {
+    const chat = await inMode('plan', { script: [propose('One')] })
+    await chat.say()
+    chat.mock.script.push(() => {
+      chat.session.send({ type: 'prompt', prompt: { text: '/approve' } })
+      return propose('Two')
+    })
+    expect((await chat.say('Change it.')).problem.message).toMatch(/new since you approved/)
+    expect(chat.view().mode).toBe('plan')
+  })
+
+  test('comes back with a rewind to before the approval, and with a fork, which has a plan of its own', async () => {
+    const chat = await inMode('plan', { script: [propose('One'), 'Done.'] })
+    await chat.say()
+    await chat.say('/approve')
+    const forks = chat.of('user').map(({ id }) => chat.store.fork(chat.session.id, id))
+    const views = forks.map((fork) => reduce(EMPTY_CHAT, fork.read()))
+    expect(views.map(({ mode }) => mode)).toEqual(['plan', 'plan'])
+    expect(views[1].work.proposal.path).toContain(forks[1].folder)
+    await chat.session.undo.rewind(chat.session.undo.lastTurn(), 'both')
+    expect(chat.view().mode).toBe('plan')
+  })
+
+  test('holds for a command that was asking when the mode changed', async () => {
+    const answer = () => {
+      chat.session.send({ type: 'configure', mode: 'plan' })
+      return { kind: 'allow' }
+    }
+    const chat = await startChat({ script: [bash('touch x'), 'Done.'], answer })
+    await chat.say()
+    expect(outcomes(chat)).toEqual(['denied'])
+  })
+
   test('has nothing to approve until there is a plan', async () => {
     const chat = await inMode('plan')
     expect(await chat.say('/approve')).toMatchObject({
@@ -212,6 +255,17 @@ describe('compose mode', () => {
     expect((await chat.say('/approve')).outcome).toBe('done')
     expect(chat.requests.at(-1).messages.at(-1).content).toMatch(/No check has run.*no independent review/s)
     expect(chat.view().work.phase).toBe('implement')
+  })
+
+  test('needs a new spec once the user has gone on in another mode', async () => {
+    const chat = await inMode('compose', { script: [propose('Spec'), 'Done.', 'Done.', 'Hello.', write('x'), 'No.'] })
+    await chat.say()
+    await chat.say('/approve')
+    for (const mode of ['build', 'compose']) {
+      chat.session.send({ type: 'configure', mode })
+      await chat.say('Something new.')
+    }
+    expect(outcomes(chat).at(-1)).toBe('denied')
   })
 
   test('is locked again by a rewind to before the approval', async () => {

@@ -65,7 +65,9 @@ describe.each([
   })
 
   test(`the model ${may(model)} be told "did you mean"`, async () => {
-    expect((await afterPlaying(call('skill', { name: 'deploy-stagin' }))).results()[0].includes('deploy-staging')).toBe(model)
+    expect((await afterPlaying(call('skill', { name: 'deploy-stagin' }))).results()[0].includes('deploy-staging')).toBe(
+      model,
+    )
   })
 
   test(`the user ${may(user)} invoke it by slash, at the start or later`, async () => {
@@ -182,6 +184,34 @@ test("a skill's own files can be read unasked once it is loaded, and it comes ba
   await chat.say('/compact')
   await chat.say('Go on.')
   expect(sent(chat)).toMatch(/<checkpoint>.*BODY.*references\/api\.md/)
+})
+
+test.each([
+  ['Fix it, then /commit', true],
+  ['Use the /commit skill', true],
+  ['POST /commit fails with 403', false],
+  ['The /commit endpoint is slow', false],
+  ['Do not run /commit yet', false],
+  ['The log says:\n> saw /commit twice', false],
+])('"%s" invokes a skill: %s', async (text, isInvoked) => {
+  const chat = await startChat({ script: ['Done.'] })
+  await chat.say(text)
+  expect(chat.of('user')[0].attachments?.[0].label).toBe(isInvoked ? '/commit' : undefined)
+})
+
+test('a slip in a header never loses a restriction, nor words from a description', async () => {
+  const chat = await startChat({
+    files: {
+      '.tiller/skills/a/SKILL.md': `<!-- Licence -->\n${skill('permission.skill: deny')}`,
+      '.tiller/skills/b/SKILL.md': skill('description: x\n  disable-model-invocation: true'),
+      '.tiller/skills/c/SKILL.md': skill('permission:\nskill: deny'),
+      '.tiller/skills/d/SKILL.md': skill('description: Triage the #support channel\nargument-hint: [file: path]'),
+    },
+  })
+  expect(await offered(chat)).toMatchObject([
+    { description: 'Triage the #support channel', argumentHint: '[file: path]' },
+  ])
+  expect((await chat.session.offer()).skipped).toHaveLength(2)
 })
 
 test('every built-in loads, and compose-next only when the user asks', async () => {

@@ -1,5 +1,5 @@
 /** Follows compose mode through its phases by what really happens, and holds it to the last two. */
-import type { Note } from '../../core/feature'
+import { type Note, RUN_CHECKS } from '../../core/feature'
 import { parseArguments } from '../../core/toolbox'
 import type { Entry, Phase, Work } from '../../protocol/entries'
 import { isFinished } from '../../protocol/tasks'
@@ -48,8 +48,9 @@ export class Composition {
       !this.reviewed && 'There has been no independent review. Get one from `agent` with role `review`.',
     ].filter((text): text is string => text !== false && !this.reminded.has(text))
     for (const text of due) this.reminded.add(text)
+    const key = this.checked ? undefined : RUN_CHECKS
     return due.length > 0
-      ? [{ text: due.join('\n'), summary: 'Reminded the model of what compose mode still requires' }]
+      ? [{ key, text: due.join('\n'), summary: 'Reminded the model of what compose mode still requires' }]
       : []
   }
 }

@@ -1,11 +1,13 @@
 /** Modes and kinds of sub-agent. A mode reaches the model as a note, so switching keeps the prompt cache. */
 import { type Feature, type Note, Refusal } from '../../core/feature'
 import type { Role } from '../../core/role'
-import type { Turn } from '../../core/thread'
+import type { Thread, Turn } from '../../core/thread'
 import type { Result } from '../../core/tool'
-import type { Entry, Proposal, Work } from '../../protocol/entries'
+import type { Entry, Work } from '../../protocol/entries'
+import { activeEntries } from '../../protocol/rewind'
+import { Approval } from './approval'
 import { Composition } from './compose'
-import { editsTo, proposeTool } from './proposals'
+import { proposeTool } from './proposals'
 import { BUILD, BUILT_IN_ROLES, type Mode, type Roles } from './roles'
 
 export { roleFinder } from './roles'
@@ -16,8 +18,7 @@ export class Modes {
   readonly feature: Feature
   private roles: Roles = BUILT_IN_ROLES
   private name = BUILD.name
-  /** The user has just sent `/approve`, whose message is about to be added. */
-  private approving = false
+  private readonly approval = new Approval()
   private readonly composition = new Composition()
 
   constructor(
@@ -27,12 +28,15 @@ export class Modes {
     const description = 'Approve the plan or spec, and have it carried out'
     this.feature = {
       tools: [proposeTool(() => this.mode)],
-      commands: [{ name: 'approve', description, run: async (remark) => this.approve(remark) }],
+      commands: [
+        { name: 'approve', description, run: async (remark) => this.approval.approve(this.work().proposal, remark) },
+      ],
       apply: (entry) => this.apply(entry),
       prompt: () => this.listAgents(),
       beforeTurn: () => this.requireMode(),
-      attach: async (_, turn) => (this.waiting ? editsTo(turn, this.waiting) : []),
-      afterPrompt: (turn) => this.afterPrompt(turn),
+      attach: (_, turn) => this.approval.attach(turn),
+      afterPrompt: (turn) => this.approval.afterPrompt(turn, this.mode, this.roles.modes),
+      afterRewind: (thread) => this.afterRewind(thread),
       aroundCall: async ({ command }, turn, run): Promise<Result> => {
         const result = await run()
         if (command && !command.readOnly && !turn.isSubAgent) this.composition.noteCheck()
@@ -67,7 +71,7 @@ export class Modes {
     return role
   }
 
-  private get mode(): Mode {
+  get mode(): Mode {
     const { name } = this
     return (
       this.roles.modes.find((mode) => mode.name === name) ?? { ...BUILD, name, readOnly: `There is no mode "${name}".` }
@@ -76,23 +80,18 @@ export class Modes {
 
   private apply(entry: Entry): void {
     if (entry.type === 'mode') this.name = entry.name
+    this.approval.apply(entry)
     this.composition.apply(entry)
   }
 
-  private get waiting(): Proposal | undefined {
-    const { proposal } = this.work()
-    return proposal?.approved ? undefined : proposal
-  }
-
-  private approve(remark: string): string {
-    if (!this.waiting) throw new Refusal('There is no plan or spec waiting for approval.')
-    this.approving = true
-    return `I approve the ${this.waiting.noun}. Carry it out. ${remark}`.trim()
+  /** Going back to a message that was sent in a stricter mode brings that mode back. It never loosens one. */
+  private afterRewind({ history, emit }: Thread): void {
+    const then = activeEntries(history()).findLast((entry) => entry.type === 'mode')
+    if (then && this.name === BUILD.name && then.name !== BUILD.name) emit(then)
   }
 
   private async requireMode(): Promise<void> {
     const { modes, skipped } = await this.refresh()
-    this.approving = false
     // A file that is broken may have been meant to hold a built-in mode back.
     const broken = skipped.find(({ path }) =>
       path.toLowerCase().replaceAll('\\', '/').endsWith(`/modes/${this.name}.md`),
@@ -104,17 +103,6 @@ export class Modes {
 
   private async listAgents(): Promise<string> {
     return `Roles for agent: ${this.roles.agents.map(({ name, description }) => (description ? `${name} (${description})` : name)).join('; ')}.`
-  }
-
-  /** A message settles the document that was waiting. After a report, it begins a new piece of work. */
-  private afterPrompt({ emit }: Turn): void {
-    const { waiting, approving } = this
-    const work = this.work()
-    this.approving = false
-    const proposal = waiting && approving ? { ...waiting, approved: true } : undefined
-    if (waiting || work.phase === 'report') emit({ type: 'work', work: { ...work, proposal } })
-    const next = proposal && this.mode.proposes?.next
-    if (next) emit({ type: 'mode', name: next })
   }
 
   private isComposing({ isSubAgent }: Turn): boolean {

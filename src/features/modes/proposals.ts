@@ -2,11 +2,9 @@
 import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
-import { hashText, readText } from '../../core/files'
+import { hashText } from '../../core/files'
 import { oneLine } from '../../core/text'
-import type { Turn } from '../../core/thread'
 import { defineTool, type Result, type Tool } from '../../core/tool'
-import type { Attachment, Proposal } from '../../protocol/entries'
 import type { Mode } from './roles'
 
 const titleOf = (document: string): string => oneLine(document.trim().split('\n', 1)[0]?.replace(/^#+/, '') ?? '', 80)
@@ -37,11 +35,4 @@ export function proposeTool(mode: () => Mode): Tool {
       },
     }),
   })
-}
-
-/** The document as the user has left it, unsaved changes included, if that is not as the model wrote it. */
-export async function editsTo({ workspace }: Turn, { path, hash, noun }: Proposal): Promise<Attachment[]> {
-  const file = await readText(workspace, path)
-  if (!file || hashText(file.text) === hash) return []
-  return [{ label: `The ${noun}, as the user edited it`, location: { path, label: noun }, text: file.text }]
 }

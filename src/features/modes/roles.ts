@@ -52,7 +52,7 @@ const AGENTS: Role[] = [
   },
   {
     name: 'review',
-    description: 'reviews a change; cannot edit',
+    description: 'reviews a change; runs checks but makes no edits',
     instructions: review,
     rules: [{ kind: 'edit', pattern: '**', action: 'deny' }],
   },
@@ -71,7 +71,7 @@ export function roleFinder(folders: string[]): () => Promise<Roles> {
   const load = documentLoader(toRole)
   const filesIn = (kind: string): string[] =>
     folders.flatMap((folder) =>
-      namesIn(join(folder, kind)).flatMap((name) => (/\.md$/i.test(name) ? join(folder, kind, name) : [])),
+      (namesIn(join(folder, kind)) ?? []).flatMap((name) => (/\.md$/i.test(name) ? join(folder, kind, name) : [])),
     )
   return async () => {
     const [modes, agents] = [await load(filesIn('modes')), await load(filesIn('agents'))]

@@ -60,16 +60,24 @@ export function skillFinder({ roots, tillerHome, userHome, builtIn }: SkillPlace
     const skipped: Skipped[] = []
     for (const { folders, load } of loaders) {
       const found = await load(folders.flatMap(skillFilesIn))
-      for (const skill of found.loaded) if (!byName.has(skill.name)) byName.set(skill.name, skill)
+      for (const skill of found.loaded) {
+        const first = byName.get(skill.name)
+        if (!first) byName.set(skill.name, skill)
+        // Overriding one from another place is meant. Two with one name side by side are not.
+        else if (dirname(dirname(first.path)) === dirname(dirname(skill.path))) {
+          skipped.push({ path: skill.path, reason: `Another skill beside it is also named "${skill.name}".` })
+        }
+      }
       skipped.push(...found.skipped)
     }
     return { skills: [...byName.values()], skipped }
   }
 }
 
+/** For a folder that cannot be read, it gives a path that will fail to load, and so be listed with the reason. */
 function skillFilesIn(folder: string): string[] {
-  return namesIn(folder).flatMap((name) => {
-    const file = namesIn(join(folder, name)).find((each) => each.toLowerCase() === 'skill.md')
+  return (namesIn(folder) ?? ['']).flatMap((name) => {
+    const file = (namesIn(join(folder, name)) ?? ['SKILL.md']).find((each) => each.toLowerCase() === 'skill.md')
     return file ? join(folder, name, file) : []
   })
 }
@@ -84,7 +92,11 @@ function toSkill(document: Document, origin: Origin): Skill {
   if (!name || name.length > 64)
     throw new Error(`"${oneLine(given, 80)}" is not a name of 1 to 64 letters, digits and hyphens.`)
   if (!body) throw new Error('It has no instructions below its header.')
-  const firstParagraph = body.split(/\n\s*\n/).find((paragraph) => !paragraph.startsWith('#')) ?? ''
+  const firstParagraph = body
+    .replace(/^#.*$/gm, '')
+    .trim()
+    .split(/\n\s*\n/, 1)
+    .join('')
   return {
     name,
     description: oneLine(textField(document, 'description') ?? firstParagraph, 1024),

@@ -33,8 +33,10 @@ export function skillsFeature(library: Library, otherCommands: () => string[]): 
     if (!name || names.includes(name)) return
     if (library.isDenied(name)) throw new Refusal(`A permission rule denies the skill "${name}".`)
     const nearest = await nearestName(name, names)
-    if (nearest) throw new Refusal(`There is no /${name}. Did you mean /${nearest}?`)
-    if (text.trim().length === name.length + 1) throw new Refusal(`There is no /${name}.`)
+    const isAlone = text.trim().length === name.length + 1
+    const otherwise = isAlone ? '' : ' If it is a path, put it in backticks.'
+    if (nearest) throw new Refusal(`There is no /${name}. Did you mean /${nearest}?${otherwise}`)
+    if (isAlone) throw new Refusal(`There is no /${name}.`)
   }
 
   async function attach({ text }: Prompt, { conversation }: Turn): Promise<Attachment[]> {
@@ -56,14 +58,20 @@ export function skillsFeature(library: Library, otherCommands: () => string[]): 
     const active = [...conversation.skills].flatMap(([name, { argument, checkpoints }], index, all) => {
       const skill = usable.find((each) => each.name === name)
       const isWanted = checkpoints === conversation.checkpoints || index >= all.length - MAX_RESTATED
-      return skill && isWanted ? { skill, argument: skill.body.includes('$ARGUMENTS') ? argument : '' } : []
+      return skill && isWanted
+        ? {
+            skill,
+            isRestated: checkpoints < conversation.checkpoints,
+            argument: skill.body.includes('$ARGUMENTS') ? argument : '',
+          }
+        : []
     })
     const notes: Note[] = []
-    for (const { skill, argument } of active) {
+    for (const { skill, argument, isRestated } of active) {
       library.markInUse(skill)
-      const key = `skill:${skill.name}:${hashText(skill.body + argument)}`
+      const key = `skill:${skill.name}:${hashText(skill.body + argument)}:${isRestated}`
       if (conversation.hasNote(key)) continue
-      const whole = instructionsOf(skill, argument)
+      const whole = instructionsOf(skill, argument, isRestated)
       const text = head(whole, Math.floor(((await measureSpace(turn)).room * BYTES_PER_TOKEN * ROOM) / active.length))
       notes.push({ key, text: text === whole ? text : `${text}\n[Cut here. Read ${skill.path} for the rest.]` })
     }

@@ -1,7 +1,7 @@
 /** What the model is told of skills. */
-import { readdirSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { clip, plural } from '../../core/text'
+import { namesIn } from '../../node/documents'
 import type { Skill } from './catalogue'
 
 /** However many skills there are, they cost each request no more than this. */
@@ -25,17 +25,19 @@ export function catalogueText(skills: Skill[]): string | undefined {
   return `Skills, to search for or load with the skill tool when one may fit the task: ${names}${more}.`
 }
 
-export function instructionsOf({ name, body, path }: Skill, argument: string): string {
+export function instructionsOf({ name, body, path }: Skill, argument: string, isRestated: boolean): string {
   const folder = dirname(path)
-  const companions = readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.name !== basename(path) && !entry.name.startsWith('.'))
-    .flatMap((entry) =>
-      entry.isDirectory()
-        ? readdirSync(`${folder}/${entry.name}`).map((inner) => `${entry.name}/${inner}`)
-        : entry.name,
-    )
+  const companions = (namesIn(folder) ?? [])
+    .filter((entry) => entry !== basename(path) && !entry.startsWith('.'))
+    .flatMap((entry) => {
+      const inner = namesIn(join(folder, entry)) ?? []
+      return inner.length > 0 ? inner.map((each) => `${entry}/${each}`) : entry
+    })
   const more = companions.length > MAX_COMPANIONS ? ', …' : ''
   const files =
     companions.length > 0 ? `\n\nIts files, in ${folder}: ${companions.slice(0, MAX_COMPANIONS).join(', ')}${more}` : ''
-  return `Follow the skill "${name}" for the request that it was loaded for.\n\n${body.replaceAll('$ARGUMENTS', () => argument)}${files}`
+  const lead = isRestated
+    ? `For reference, the skill "${name}" was loaded earlier. Follow it only for work that is not finished; do not start it again.`
+    : `Follow the skill "${name}" for the request that it was loaded for.`
+  return `${lead}\n\n${body.replaceAll('$ARGUMENTS', () => argument)}${files}`
 }

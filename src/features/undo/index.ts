@@ -32,6 +32,8 @@ export interface HunkTarget {
 
 export class Undo {
   readonly feature: Feature
+  /** Resolves once all that commands have changed so far is in the log. */
+  readonly settle: () => Promise<void>
   private readonly timeline = new Timeline()
   private readonly versions: Versions
   private unreviewed?: Map<string, Happening[]>
@@ -45,6 +47,7 @@ export class Undo {
   ) {
     this.versions = new Versions(log.folder)
     const recorder = new Recorder(workspace, log.folder, this.versions)
+    this.settle = () => recorder.settle()
     this.feature = {
       apply: (entry) => {
         if (!this.timeline.add(entry)) return
@@ -142,9 +145,10 @@ export class Undo {
     return planReversals(this.workspace, files, (_, happenings) => replay(this.versions, happenings))
   }
 
-  private async takeBack({ emit }: Thread, plan: Plan, extent: Extent = { conversation: false }): Promise<Report> {
+  private async takeBack(thread: Thread, plan: Plan, extent: Extent = { conversation: false }): Promise<Report> {
     const { files, left } = await carryOut(this.workspace, this.versions, plan)
-    if (files.length > 0 || extent.conversation) emit({ type: 'rewind', id: randomUUID(), ...extent, files })
+    if (files.length > 0 || extent.conversation) thread.emit({ type: 'rewind', id: randomUUID(), ...extent, files })
+    if (extent.conversation) for (const feature of thread.features) feature.afterRewind?.(thread)
     return { changed: files.map((file) => file.path), left }
   }
 

@@ -21,7 +21,7 @@ export async function newSkill(): Promise<void> {
   const folder = name && (await pickFolder(name))
   if (!folder) return
 
-  const existing = namesIn(folder).find((file) => file.toLowerCase() === 'skill.md')
+  const existing = namesIn(folder)?.find((file) => file.toLowerCase() === 'skill.md')
   const path = join(folder, existing ?? 'SKILL.md')
   if (existing) void vscode.window.showInformationMessage(`The skill "${name}" already exists, and was left as it is.`)
   else {
