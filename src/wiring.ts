@@ -88,7 +88,11 @@ export function openSession(options: SessionOptions): TillerSession {
 
   const { policy, model } = actingAs()
   const undo = new Undo(workspace, log, () => session)
-  const harness = harnesses({ env: withoutKeys(env), permissions: () => permissionsOf([modes.current]) })
+  const harness = harnesses({
+    env: withoutKeys(env),
+    permissions: () => permissionsOf([modes.mode]),
+    changesRecorded: () => undo.settle(),
+  })
   const commands = (): SlashCommand[] => features.flatMap((feature) => feature.commands ?? [])
   const features: Feature[] = [
     modes.feature,
@@ -116,7 +120,7 @@ export function openSession(options: SessionOptions): TillerSession {
     const [roles, { skipped }] = [await modes.refresh(), await library.refresh()]
     return {
       modes: roles.modes.map(({ name, description, model }) => ({ name, description, model })),
-      commands: commands().map(({ name, description }) => ({ name, description })),
+      commands: commands().map(({ name, description, unlisted }) => ({ name, description, unlisted })),
       skills: library.forUser().map(({ name, description, argumentHint, origin, path }) => ({
         name,
         description,

@@ -45,12 +45,16 @@ const runsAlone = (effects: Effects): boolean => Boolean(effects.exclusive || ef
 async function run(context: CallContext, prepared: Prepared): Promise<Result> {
   context.signal.throwIfAborted()
   context.emit({ type: 'tool_start', callId: context.callId })
-  const surrounded = context.features.reduce(
-    (inner, { aroundCall }) => (aroundCall ? () => aroundCall(prepared.effects, context, inner) : inner),
-    () => prepared.run(),
-  )
-  const result = await surrounded()
+  const result = await runSurrounded(context, prepared)
   return { ...result, text: withinBudget(context, result.text) }
+}
+
+/** Runs what is already permitted inside the features' hooks, which is how undo comes to record it. */
+export function runSurrounded(turn: Turn, prepared: Prepared): Promise<Result> {
+  return turn.features.reduce(
+    (inner, { aroundCall }) => (aroundCall ? () => aroundCall(prepared.effects, turn, inner) : inner),
+    () => prepared.run(),
+  )()
 }
 
 /** Tools cut their own output with more care. This catches any that does not. */

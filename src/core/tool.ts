@@ -15,6 +15,8 @@ export interface Effects {
   command?: Command
   /** A skill to load, with the rules in its own header. */
   skill?: { name: string; rules: Rule[] }
+  /** Another agent is to be put to work. `warning` tells the user what it will be able to do. */
+  harness?: { name: string; warning: string }
   /** Must run alone, although it declares no write or command itself. */
   exclusive?: boolean
 }

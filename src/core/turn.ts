@@ -17,7 +17,7 @@ export async function takeTurn(turn: Turn, prompt: QueuedPrompt | undefined): Pr
   await freezePrefix(turn)
   const invoked = prompt && invocation(turn, prompt.text)
   const text = invoked
-    ? await invoked.command.run(invoked.argument, turn).finally(() => unqueue(turn, prompt))
+    ? await invoked.command.run(invoked.argument, turn, prompt).finally(() => unqueue(turn, prompt))
     : prompt?.text
   if (invoked && text === undefined) return
   if (prompt && text !== undefined) await addPrompt(turn, { ...prompt, text })

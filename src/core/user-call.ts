@@ -1,17 +1,30 @@
+/** Calls that no model asked for. They show, and are undone, like any other step. */
 import { randomUUID } from 'node:crypto'
-import type { AssistantEntry } from '../protocol/entries'
+import type { AssistantEntry, ResultEntry } from '../protocol/entries'
+import type { SessionEvent } from '../protocol/events'
 import { runCalls } from './calls'
 import { measureSpace } from './context/space'
 import type { Turn } from './thread'
 import { resultBudget } from './tokens'
 import { describeCall } from './toolbox'
 
-/** Runs a tool because the user said so, with no model involved. It shows, and is undone, like any other step. */
-export async function callForUser(turn: Turn, message: string, name: string, args: object): Promise<void> {
-  const { label } = describeCall(turn.toolbox, turn.workspace.roots, name, args)
-  const calls = [{ id: randomUUID(), name, arguments: JSON.stringify(args), label }]
-  const entry: AssistantEntry = { type: 'assistant', model: '', text: '', calls, byUser: true }
+/** Runs a tool because the user said so. */
+export async function callForUser(turn: Turn, message: string, name: string, args: object): Promise<ResultEntry> {
+  const budget = resultBudget((await measureSpace(turn)).room, 1)
   turn.emit({ type: 'user', id: randomUUID(), text: message })
+  return callDirectly({ ...turn, byUser: true }, name, args, budget)
+}
+
+export function callDirectly(turn: Turn, name: string, args: object, budget: number): Promise<ResultEntry> {
+  const { label } = describeCall(turn.toolbox, turn.workspace.roots, name, args)
+  const call = { id: randomUUID(), name, arguments: JSON.stringify(args), label }
+  const entry: AssistantEntry = { type: 'assistant', model: '', text: '', calls: [call], byUser: true }
   turn.emit(entry)
-  await runCalls({ ...turn, byUser: true }, entry, resultBudget((await measureSpace(turn)).room, 1))
+  return new Promise((resolve, reject) => {
+    function emit(event: SessionEvent): void {
+      turn.emit(event)
+      if (event.type === 'result' && event.callId === call.id) resolve(event)
+    }
+    runCalls({ ...turn, emit }, entry, budget).catch(reject)
+  })
 }

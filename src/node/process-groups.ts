@@ -6,8 +6,13 @@ import { setTimeout as sleep } from 'node:timers/promises'
 const ON_WINDOWS = process.platform === 'win32'
 const GRACE_MS = 300
 
-/** Keeps the last list of groups that it was sent, and kills them when its input closes, as it does on any exit. */
-const REAPER = 'while read -r line; do groups=$line; done; for group in $groups; do kill -9 "-$group"; done'
+/**
+ * Keeps the last list of groups that it was sent, and kills them when its input closes, as it does on any exit.
+ * Asking first lets a program end the groups that it has made itself.
+ */
+const REAPER = `while read -r line; do groups=$line; done
+send() { for group in $groups; do kill "-$1" "-$group"; done; }
+[ -z "$groups" ] || { send 15; sleep 1; send 9; }`
 
 function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {

@@ -297,7 +297,20 @@ export interface StuckEntry {
   brief: string
 }
 
+/** Where the work with another agent stands, so that more can be sent to the same thread. */
+export interface HarnessEntry {
+  type: 'harness'
+  name: string
+  /** The agent's own id for the thread. */
+  thread: string
+  /** The command that must pass. */
+  check?: string
+  /** What it printed, if it failed after the agent's last turn. */
+  failure?: string
+}
+
 export type Entry =
+  | HarnessEntry
   | StuckEntry
   | { type: 'dismissed' }
   /** What really ran after the turn's last edit. */

@@ -33,6 +33,10 @@ const DELTAS: Record<Delta['type'], true> = {
 
 export const isDelta = (event: SessionEvent): event is Delta => event.type in DELTAS
 
+/** The event as it belongs to the steps beneath a call. */
+export const nested = (callId: string, event: SessionEvent): SessionEvent =>
+  isDelta(event) ? { type: 'child_delta', callId, delta: event } : { type: 'child', callId, entry: event }
+
 export type Command =
   /** Starts a turn. During one it is queued, or with `steer` joins the next step. */
   | { type: 'prompt'; prompt: Prompt; steer?: boolean }

@@ -11,6 +11,8 @@ export interface CommandInfo {
   /** Without the slash. */
   name: string
   description: string
+  /** It can be typed, but is not suggested as a command. */
+  unlisted?: boolean
 }
 
 export interface SkillInfo extends CommandInfo {

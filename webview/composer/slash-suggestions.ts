@@ -17,8 +17,12 @@ interface Options {
 }
 
 export function slashSuggestions(offer: Offer, query: string, { withCommands, strict }: Options): Suggestions {
-  const commands = withCommands ? offer.commands : []
-  const skills = offer.skills.filter(({ name }) => !commands.some((command) => command.name === name))
+  const commands = withCommands ? offer.commands.filter(({ unlisted }) => !unlisted) : []
+  // A harness, like a command, works only at the start of a message.
+  const skills = [
+    ...(withCommands ? offer.harnesses : []),
+    ...offer.skills.filter(({ name }) => !(withCommands && offer.commands.some((command) => command.name === name))),
+  ]
   const found = search<CommandInfo | SkillInfo>([...skills, ...commands], query, strict)
   const omitted = new Set<CommandInfo>(found.filter(isSkill).slice(MAX_SKILLS))
   const broken = offer.skipped.map(fromSkipped).filter(({ label }) => label.toLowerCase().includes(query.toLowerCase()))

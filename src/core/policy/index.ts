@@ -5,13 +5,14 @@ import { type Context, judgeFile } from './files'
 import type { PolicyHost } from './host'
 import { findPlaces, type Places } from './places'
 import { judgeSkill } from './skills'
-import { deny, strictest } from './verdicts'
+import { ask, deny, strictest } from './verdicts'
 
 export function createPolicy(host: PolicyHost): Policy {
   let places: Promise<Places> | undefined
-  return async ({ reads = [], writes = [], reveals = [], command, skill }) => {
+  return async ({ reads = [], writes = [], reveals = [], command, skill, harness }) => {
     const lock = host.lock()
-    if (lock && (writes.length > 0 || (command && !(lock.readers && command.readOnly)))) return deny(lock.reason)
+    if (lock && (harness || writes.length > 0 || (command && !(lock.readers && command.readOnly))))
+      return deny(lock.reason)
 
     places ??= findPlaces(host)
     const { workspace, probe } = host
@@ -27,6 +28,7 @@ export function createPolicy(host: PolicyHost): Policy {
         ...writes.map((path) => judgeFile(context, 'write', path)),
         ...reads.map((path) => judgeFile(context, 'read', path)),
         ...reveals.map((path) => judgeFile(context, 'mention', path)),
+        ...(harness ? [ask(harness.warning), judgeSkill(context.permissions, { name: harness.name, rules: [] })] : []),
         ...(skill ? [judgeSkill(context.permissions, skill)] : []),
         ...(command ? [judgeCommand({ ...context, byCommand: true }, command)] : []),
       ]),

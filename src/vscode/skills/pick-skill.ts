@@ -5,9 +5,9 @@ import { withoutIcons } from '../errors'
 type Item = vscode.QuickPickItem & { skill?: SkillInfo; broken?: string }
 
 /** Also lists the files that could not be loaded. Choosing one of those opens it, and gives no skill. */
-export async function pickSkill({ skills, skipped }: Offer): Promise<SkillInfo | undefined> {
+export async function pickSkill({ skills, harnesses, skipped }: Offer): Promise<SkillInfo | undefined> {
   const items: Item[] = [
-    ...skills.map((skill) => ({
+    ...[...skills, ...harnesses].map((skill) => ({
       skill,
       label: skill.name,
       description: withoutIcons([skill.argumentHint, skill.origin].filter(Boolean).join(' · ')),

@@ -31,7 +31,7 @@ export function skillRunner(
 
     const { session, workspace } = chats.active()
     const offer = await session.offer()
-    const skill = binding ? named(offer.skills, binding.name) : await pickSkill(offer)
+    const skill = binding ? named([...offer.harnesses, ...offer.skills], binding.name) : await pickSkill(offer)
     if (!skill) return
     const argument = binding?.arguments ?? (await askForArguments(skill))
     if (argument === undefined || (editor && !(await maySend(configuration, editor.document)))) return

@@ -1,0 +1,51 @@
+/** What Tiller finds out for itself, since a CLI says that it is done even when its work was refused. */
+import { runSurrounded } from '../../../core/calls'
+import { Conversation } from '../../../core/conversation'
+import { parseCommand } from '../../../core/shell'
+import type { Turn } from '../../../core/thread'
+import type { CallContext } from '../../../core/tool'
+import { callDirectly } from '../../../core/user-call'
+import type { ResultEntry } from '../../../protocol/entries'
+import type { SessionEvent } from '../../../protocol/events'
+
+/** A test suite may well take longer than the usual limit on a command. */
+const CHECK_SECONDS = 600
+
+export interface Change {
+  path: string
+  kind: 'added' | 'changed' | 'deleted'
+  /** The policy would have denied the edit. */
+  forbidden: boolean
+}
+
+/** Does the work as if it were the command `program`, so that undo records it, and gives what undo found. */
+export async function trackChanges(
+  turn: Turn,
+  program: string,
+  recorded: () => Promise<void>,
+  work: () => Promise<void>,
+): Promise<Change[]> {
+  const kinds = new Map<string, Change['kind']>()
+  function emit(event: SessionEvent): void {
+    if (event.type === 'changed') {
+      for (const { path, before, after } of event.files)
+        kinds.set(path, before ? (after ? 'changed' : 'deleted') : 'added')
+      for (const path of event.uncovered ?? []) kinds.set(path, 'changed')
+    }
+    turn.emit(event)
+  }
+  const command = await parseCommand(program, turn.workspace.roots[0], 'posix')
+  await runSurrounded({ ...turn, emit }, { effects: { command }, run: () => work().then(() => ({ text: '' })) })
+  await recorded()
+
+  const changes: Change[] = []
+  for (const [path, kind] of kinds)
+    changes.push({ path, kind, forbidden: (await turn.policy({ writes: [path] })).kind === 'deny' })
+  return changes.sort((a, b) => a.path.localeCompare(b.path))
+}
+
+/** With a conversation of its own, it runs in the project's folder wherever the model's shell was left. */
+export function runCheck(context: CallContext, command: string): Promise<ResultEntry> {
+  const turn = { ...context, conversation: new Conversation() }
+  return callDirectly(turn, 'bash', { command, timeout: CHECK_SECONDS }, context.budget >> 1)
+}
