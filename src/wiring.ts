@@ -16,6 +16,7 @@ import { contextFeature } from './features/context'
 import { diagnosticsFeature } from './features/diagnostics'
 import { stuckFeature } from './features/handoff/detect'
 import { harnesses } from './features/handoff/harness'
+import { Hub, type HubHost, mcpFeature } from './features/mcp'
 import { mentionsFeature } from './features/mentions'
 import { Modes, roleFinder } from './features/modes'
 import { rulesFeature } from './features/rules'
@@ -45,6 +46,8 @@ export interface SessionOptions {
   keys(): Iterable<string>
   /** Resolves once `config` gives what is now on disk. */
   reloadConfig(): Promise<unknown>
+  /** The MCP servers, which outlast the session. */
+  hub?: Hub
   unattended: boolean
   /** The user does not trust the workspace, so nothing may be edited or run. */
   restricted?(): boolean
@@ -57,7 +60,7 @@ export type TillerSession = Session & {
 }
 
 export function openSession(options: SessionOptions): TillerSession {
-  const { workspace, log, env, config, unattended } = options
+  const { workspace, log, env, config, hub, unattended } = options
   const { roots } = workspace
   const tillerHome = config().home
 
@@ -93,6 +96,13 @@ export function openSession(options: SessionOptions): TillerSession {
     permissions: () => permissionsOf([modes.mode]),
     changesRecorded: () => undo.settle(),
   })
+  const mcp =
+    hub &&
+    mcpFeature({
+      hub,
+      permissions: ({ role }) => permissionsOf([...(role ? [role] : []), modes.current]),
+      isNative: () => config().settings.mcp?.exposure === 'native',
+    })
   const commands = (): SlashCommand[] => features.flatMap((feature) => feature.commands ?? [])
   const features: Feature[] = [
     modes.feature,
@@ -101,6 +111,7 @@ export function openSession(options: SessionOptions): TillerSession {
     skillsFeature(library, () => commands().map(({ name }) => name)),
     tasksFeature,
     harness.feature,
+    ...(mcp ? [mcp] : []),
     mentionsFeature,
     rulesFeature(workspace, policy),
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
@@ -113,10 +124,11 @@ export function openSession(options: SessionOptions): TillerSession {
     toolbox: createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])]),
     castAs: (name) => ({ role: modes.agent(name), ...actingAs(modes.agent(name)) }),
     grant: (grants) => storeGrants(config(), grants).then(async () => void (await options.reloadConfig())),
-    redact: (text) => redactKeys(text, [...envKeys, ...options.keys()]),
+    redact: (text) => redactKeys(text, [...envKeys, ...options.keys(), ...(hub?.vault.secrets ?? [])]),
   })
 
   async function offer(): Promise<Offer> {
+    await hub?.refresh()
     const [roles, { skipped }] = [await modes.refresh(), await library.refresh()]
     return {
       modes: roles.modes.map(({ name, description, model }) => ({ name, description, model })),
@@ -149,6 +161,9 @@ function noModel(): never {
 export function openShell({ settings }: Config, env: NodeJS.ProcessEnv): Shell {
   return createShell({ program: settings.shell, env: withoutKeys(env) })
 }
+
+/** The MCP servers of a window or a command line, which never see Tiller's keys either. */
+export const openHub = (host: HubHost): Hub => new Hub({ ...host, env: withoutKeys(host.env) })
 
 const withoutKeys = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase())))

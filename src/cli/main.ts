@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { version } from '../../package.json'
 import { messageOf } from '../core/text'
+import { approveServers, describeEntry, findServers } from '../features/mcp'
 import { approveProjectSettings, type Config, loadConfig } from '../node/config'
 import { SessionStore } from '../node/session-store'
 import { ConfigError } from '../node/settings-file'
+import { mcpCommand } from './mcp'
 import { runDemo, runPrompt } from './one-turn'
 import { type Flags, flagLayers, parseCommandLine, USAGE, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
@@ -25,6 +27,7 @@ async function main(args: string[]): Promise<number> {
     printAside(`${source} is not in force until you approve it: run "tiller trust".`)
   if (command === 'sessions') return listSessions(config, flags)
   const [verb, id, ...extra] = positionals
+  if (verb === 'mcp') return mcpCommand(positionals.slice(1), config, flags)
   if (verb === 'undo' || verb === 'redo') {
     if (!id || extra.length > 0) throw new UsageError(`Name one chat: tiller ${verb} SESSION_ID.`)
     return undoOrRedo(verb, id, config, flags)
@@ -35,10 +38,14 @@ async function main(args: string[]): Promise<number> {
 }
 
 async function trust(config: Config): Promise<number> {
-  if (config.unapproved.length === 0) printOut('Nothing in this project is waiting for approval.\n')
-  else await approveProjectSettings(config)
+  const servers = (await findServers(config, [config.root])).definitions.filter(({ needsApproval }) => needsApproval)
+  if (config.unapproved.length + servers.length === 0) printOut('Nothing in this project is waiting for approval.\n')
+  if (config.unapproved.length > 0) await approveProjectSettings(config)
+  if (servers.length > 0) await approveServers(config, servers)
   for (const { source, settings } of config.unapproved)
     printOut(`Approved ${source}:\n${JSON.stringify(settings, null, 2)}\n`)
+  for (const server of servers)
+    printOut(`Approved the MCP server ${server.name} of ${server.source}:\n${describeEntry(server)}\n`)
   return 0
 }
 

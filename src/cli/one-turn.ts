@@ -6,6 +6,8 @@ import { modelFamily } from '../models/family'
 import { presetFor } from '../models/presets'
 import { type Config, loadConfig } from '../node/config'
 import type { TurnEndEntry } from '../protocol/entries'
+import type { TillerSession } from '../wiring'
+import { hubHere, reportTrouble } from './mcp'
 import { openHere } from './open'
 import { type Flags, flagLayers, UsageError } from './options'
 import { printAside, printJson, printProposal, textPrinter } from './print'
@@ -47,8 +49,17 @@ async function runTurn(
   models: (name?: string) => Model,
   env: NodeJS.ProcessEnv,
 ): Promise<number> {
-  const session = openHere(config, { id: flags.resume, models, env, key: flags['api-key'] })
+  const hub = hubHere(config, env)
+  reportTrouble(hub)
+  const session = openHere(config, { id: flags.resume, models, env, key: flags['api-key'], hub })
+  try {
+    return await converse(session, text, flags)
+  } finally {
+    await Promise.all([session.close(), hub.close()])
+  }
+}
 
+async function converse(session: TillerSession, text: string, flags: Flags): Promise<number> {
   const mode = flags.mode?.toLowerCase()
   const modes = mode ? (await session.offer()).modes.map(({ name }) => name) : []
   if (mode && !modes.includes(mode))
@@ -65,13 +76,9 @@ async function runTurn(
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, cancel)
   // The reader has gone, as with `| head`.
   process.stdout.on('error', cancel)
-  try {
-    if (mode) session.send({ type: 'configure', mode })
-    session.send({ type: 'prompt', prompt: { text } })
-    await session.idle()
-    if (!flags.json) printProposal(session)
-  } finally {
-    await session.close()
-  }
+  if (mode) session.send({ type: 'configure', mode })
+  session.send({ type: 'prompt', prompt: { text } })
+  await session.idle()
+  if (!flags.json) printProposal(session)
   return EXIT_CODES[outcome]
 }

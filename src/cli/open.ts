@@ -1,4 +1,5 @@
 import type { Model } from '../core/model'
+import type { Hub } from '../features/mcp'
 import type { Config } from '../node/config'
 import { diskWorkspace } from '../node/disk-workspace'
 import { SessionStore } from '../node/session-store'
@@ -12,10 +13,11 @@ interface Options {
   env?: NodeJS.ProcessEnv
   /** From the command line. */
   key?: string
+  hub?: Hub
 }
 
 /** A session in the working folder, with nobody to ask. */
-export function openHere(config: Config, { id, models, env = process.env, key }: Options): TillerSession {
+export function openHere(config: Config, { id, models, env = process.env, key, hub }: Options): TillerSession {
   const store = new SessionStore(config.home, [config.root])
   if (id !== undefined && !store.has(id)) {
     throw new UsageError(`There is no chat "${id}" for this folder. "tiller sessions" lists those there are.`)
@@ -30,6 +32,7 @@ export function openHere(config: Config, { id, models, env = process.env, key }:
     reloadConfig: async () => config,
     model: (name) => models?.(name),
     keys: () => (key ? [key] : []),
+    hub,
     unattended: true,
   })
 }

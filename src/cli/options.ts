@@ -9,7 +9,8 @@ export const USAGE = `Usage: tiller -p PROMPT [options]    Carry out a request i
        tiller sessions               List this folder's chats
        tiller undo SESSION_ID        Take back a chat's last turn and its changes
        tiller redo SESSION_ID        Bring them back
-       tiller trust                  Approve this project's own configuration
+       tiller trust                  Approve this project's own configuration and MCP servers
+       tiller mcp [login NAME]       Show the state of the MCP servers, or sign in to one
 
 Options:
   -p, --prompt TEXT          What to do
@@ -20,12 +21,12 @@ Options:
       --api-key KEY          Better set TILLER_API_KEY: other users can see a command line
       --provider NAME        openai, deepseek, openrouter, ollama, lmstudio or llamacpp
       --config FILE_OR_JSON  Settings on top of the usual ones
-      --yes                  Allow commands. Whatever would still ask is denied
+      --yes                  Allow commands and MCP calls. Whatever would still ask is denied
       --json                 Print one event a line
   -v, --version
   -h, --help
 
-Exit codes: 0 done, 1 failed, 2 wrong usage, 130 cancelled.
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 paused as stuck, 130 cancelled.
 `
 
 const FLAGS = {

@@ -44,7 +44,7 @@ export interface Feature {
   /** The message has been added. What is recorded from here on goes if it is rewound. */
   afterPrompt?(turn: Turn): void
   /** Surrounds a permitted call. */
-  aroundCall?(effects: Effects, turn: Turn & { callId?: string }, run: () => Promise<Result>): Promise<Result>
+  aroundCall?(effects: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result>
   /** A tool has just written a file. */
   afterWrite?(write: Write, turn: Turn): void
   /** What to tell the model in the next request. */

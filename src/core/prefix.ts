@@ -1,13 +1,14 @@
 import subAgent from './sub-agent.md'
 import instructions from './system.md'
-import type { Thread } from './thread'
+import type { Thread, Turn } from './thread'
 
 const PLATFORMS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'macOS', win32: 'Windows', linux: 'Linux' }
 
 /** Records the system prompt and tools, unless the chat has them already and its tools and folders are still the same. */
-export async function freezePrefix(thread: Thread, { anew = false } = {}): Promise<void> {
+export async function freezePrefix(thread: Turn, { anew = false } = {}): Promise<void> {
   const { prefix } = thread.conversation
-  const tools = thread.toolbox.specs
+  const added = await Promise.all(thread.features.map(({ specs }) => specs?.(thread, anew ? undefined : prefix?.tools)))
+  const tools = [...thread.toolbox.specs, ...added.flatMap((specs) => specs ?? [])]
   const hasSameTools = JSON.stringify(prefix?.tools) === JSON.stringify(tools)
   if (hasSameTools && !anew && prefix?.system.includes(`${environment(thread)} `)) return
   const sections = await Promise.all(thread.features.map((feature) => feature.prompt?.()))

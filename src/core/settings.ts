@@ -1,7 +1,7 @@
 /** Every setting. The VS Code settings, the JSON Schema and docs/settings.md are generated from this. */
 import * as z from 'zod/mini'
 
-function setting<T extends z.ZodMiniType>(schema: T, description: string, fallback?: z.input<T>): z.ZodMiniOptional<T> {
+export function setting<T extends z.ZodMiniType>(schema: T, description: string, fallback?: z.input<T>): z.ZodMiniOptional<T> {
   const optional = z.optional(schema)
   z.globalRegistry.add(optional, { description, default: fallback })
   return optional
@@ -24,6 +24,18 @@ const Permission = z.object({
   read: rules('Files to read, as globs such as `private/**`.'),
   skill: rules('Skills, by name.'),
   mcp: rules('MCP tools, as `SERVER__TOOL`.'),
+})
+
+/** Checked when the server is loaded, so that a wrong entry costs only itself. */
+export const UncheckedServer = z.unknown()
+
+const Mcp = z.object({
+  servers: setting(z.record(z.string(), UncheckedServer), 'By name. Each has a `command` or a `url`.'),
+  exposure: setting(
+    z.enum(['dispatch', 'native']),
+    'How the tools that a search finds are called: through `mcp_call`, or as tools of their own, at the price of a cache miss.',
+    'dispatch',
+  ),
 })
 
 export type Action = z.infer<typeof Action>
@@ -61,6 +73,7 @@ export const Settings = z.object({
     Permission,
     'Rules for `bash`, `edit`, `read`, `skill` and `mcp`: each is `allow`, `ask` or `deny`, or a map from patterns to those, where the last match wins.',
   ),
+  mcp: setting(Mcp, 'MCP `servers` by name, and the `exposure` of their tools: `dispatch` or `native`.'),
   shell: setting(
     z.string(),
     'The program that runs commands: bash, zsh, sh, pwsh or powershell. By default bash, or PowerShell on Windows without Git Bash.',

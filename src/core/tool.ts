@@ -15,6 +15,8 @@ export interface Effects {
   command?: Command
   /** A skill to load, with the rules in its own header. */
   skill?: { name: string; rules: Rule[] }
+  /** A tool of an MCP server, as `SERVER__TOOL`. `readOnly` is the server's own word. */
+  mcp?: { name: string; readOnly: boolean }
   /** Another agent is to be put to work. `warning` tells the user what it will be able to do. */
   harness?: { name: string; warning: string }
   /** Must run alone, although it declares no write or command itself. */
@@ -42,6 +44,10 @@ export interface Tool<Args = unknown> {
   schema: z.ZodMiniType<Args>
   /** Reached through the `tool` dispatcher, so that it costs a line in each request instead of a schema. */
   onDemand?: boolean
+  /** Whether and how it is listed is left to its feature's `specs`. */
+  unlisted?: boolean
+  /** Takes the calls to a name that no tool has, as `{ name, arguments }`. */
+  standsFor?(name: string): boolean
   /** Kept from sub-agents. */
   mainThreadOnly?: boolean
   /** Also called while the arguments are streaming, with those that have arrived. */

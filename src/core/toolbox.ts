@@ -8,7 +8,14 @@ import type { Workspace } from './workspace'
 
 const DISPATCHER = 'tool'
 
-type Arguments = Record<string, unknown>
+/** Of a tool through which others are called. */
+export const DISPATCH_PARAMETERS = {
+  type: 'object',
+  properties: { name: { type: 'string' }, arguments: { type: 'object' } },
+  required: ['name'],
+}
+
+export type Arguments = Record<string, unknown>
 
 export interface Toolbox {
   tools: Tool[]
@@ -16,11 +23,16 @@ export interface Toolbox {
 }
 
 export function createToolbox(tools: Tool[]): Toolbox {
-  const direct = tools.filter((tool) => !tool.onDemand)
-  const specs = direct.map((tool) => ({ name: tool.name, description: tool.description, parameters: parameters(tool) }))
+  const specs = tools.filter((tool) => !tool.onDemand && !tool.unlisted).map(specOf)
   const rare = tools.filter((tool) => tool.onDemand)
   return { tools, specs: rare.length > 0 ? [...specs, dispatcherSpec(rare)] : specs }
 }
+
+export const specOf = (tool: Tool): ToolSpec => ({
+  name: tool.name,
+  description: tool.description,
+  parameters: parameters(tool),
+})
 
 /** Gives nothing unless the text is a JSON object. Models send no text at all for a call without arguments. */
 export function parseArguments(json: string): Arguments | undefined {
@@ -34,8 +46,10 @@ export function parseArguments(json: string): Arguments | undefined {
 /** Throws an error that tells the model how to correct the call. */
 export function resolveCall(toolbox: Toolbox, name: string, given: Arguments): { tool: Tool; args: unknown } {
   const { tool, args, wanted } = dispatch(toolbox, name, given)
-  if (!tool)
-    throw new Error(`There is no tool "${wanted}". Use one of: ${toolbox.tools.map((t) => t.name).join(', ')}.`)
+  if (!tool) {
+    const names = toolbox.tools.flatMap((each) => (each.unlisted ? [] : each.name))
+    throw new Error(`There is no tool "${wanted}". Use one of: ${names.join(', ')}.`)
+  }
   // Models often spell an unused optional argument as null.
   const parsed = tool.schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)))
   if (parsed.success) return { tool, args: parsed.data }
@@ -63,10 +77,14 @@ function dispatch(toolbox: Toolbox, name: string, given: Arguments): { tool?: To
   const dispatched = name === DISPATCHER
   const wanted = dispatched ? String(given.name ?? '') : name
   const inner = typeof given.arguments === 'string' ? parseArguments(given.arguments) : asArguments(given.arguments)
-  return { tool: toolbox.tools.find((tool) => tool.name === wanted), args: dispatched ? (inner ?? {}) : given, wanted }
+  const args = dispatched ? (inner ?? {}) : given
+  const tool = toolbox.tools.find((each) => each.name === wanted)
+  if (tool) return { tool, args, wanted }
+  const standIn = toolbox.tools.find((each) => each.standsFor?.(wanted))
+  return { tool: standIn, args: { name: wanted, arguments: args }, wanted }
 }
 
-function asArguments(value: unknown): Arguments | undefined {
+export function asArguments(value: unknown): Arguments | undefined {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Arguments) : undefined
 }
 
@@ -84,10 +102,6 @@ function dispatcherSpec(tools: Tool[]): ToolSpec {
   return {
     name: DISPATCHER,
     description: ['Call one of these tools. Omit arguments to get its schema.', ...tools.map(signature)].join('\n'),
-    parameters: {
-      type: 'object',
-      properties: { name: { type: 'string' }, arguments: { type: 'object' } },
-      required: ['name'],
-    },
+    parameters: DISPATCH_PARAMETERS,
   }
 }

@@ -14,7 +14,14 @@ const Approvals = z.object({
   /** Hashes of the project's own settings, as they were when approved. */
   settings: z._default(z.array(z.string()), []),
   /** What "Always allow" has allowed. */
-  grants: z._default(z.array(z.object({ kind: z.enum(['bash', 'edit', 'read', 'skill']), pattern: z.string() })), []),
+  grants: z._default(
+    z.array(z.object({ kind: z.enum(['bash', 'edit', 'read', 'skill', 'mcp']), pattern: z.string() })),
+    [],
+  ),
+  /** Hashes of the project's MCP servers, as they were when approved. */
+  servers: z.optional(z.array(z.string())),
+  /** The names of the MCP servers that the user has turned off here. */
+  disabledServers: z.optional(z.array(z.string())),
 })
 
 export type Approvals = z.infer<typeof Approvals>

@@ -23,7 +23,15 @@ const VARIABLES: [string, keyof Settings][] = [
 ]
 
 /** What a project may set unasked. None of these can send data elsewhere, widen permissions or start a program. */
-const HARMLESS = new Set<string>(['model', 'temperature', 'maxTokens', 'maxContext', 'timeoutMs', 'replayReasoning'])
+const HARMLESS = new Set<string>([
+  'mcp',
+  'model',
+  'temperature',
+  'maxTokens',
+  'maxContext',
+  'timeoutMs',
+  'replayReasoning',
+])
 
 export interface ConfigSources {
   env: Env
@@ -43,7 +51,14 @@ export interface Config {
   permissions: Permissions
   /** The project's own settings that are not in force until the user approves them. */
   unapproved: Layer[]
+  /** MCP servers are approved one by one, so they are kept apart from the other settings. */
+  servers: { own: ServerList[]; project: ServerList[]; approved: string[]; disabled: string[] }
   warnings: string[]
+}
+
+export interface ServerList {
+  source: string
+  entries: Record<string, unknown>
 }
 
 export const tillerHome = (env: Env): string => resolve(expandHome(env.TILLER_HOME || join(homedir(), '.tiller')))
@@ -60,12 +75,14 @@ export async function loadConfig({
   const home = tillerHome(env)
   const projectPath = join(root, '.tiller', 'config.jsonc')
   // In the home folder itself, the project's file is the user's own.
-  const projects = projectPath === userConfigPath(home) ? project : [await readLayer(projectPath), ...project]
+  const inProject = projectPath === userConfigPath(home) ? project : [await readLayer(projectPath), ...project]
+  const projects = inProject.map(withoutServers)
   const approvals = readApprovals(approvalsPath(home, root))
   const unvetted = projects.filter((layer) => !approvals.settings.includes(fingerprint(layer)))
   const unapproved = unvetted.filter(needsApproval)
   const variables = VARIABLES.filter(([name]) => env[name]).map(([name, key]) => toLayer(name, { [key]: env[name] }))
-  const layers = [await readLayer(userConfigPath(home)), ...user, ...projects, ...variables, ...overrides]
+  const own = [await readLayer(userConfigPath(home)), ...user]
+  const layers = [...own.map(withoutServers), ...projects, ...variables, ...overrides.map(withoutServers)]
   const { permission: _, ...settings } = layers.filter((layer) => !unapproved.includes(layer)).reduce(merge, {})
   return {
     home,
@@ -78,6 +95,12 @@ export async function loadConfig({
       grants: approvals.grants,
     },
     unapproved,
+    servers: {
+      own: [...own, ...overrides].map(serversOf),
+      project: inProject.map(serversOf),
+      approved: approvals.servers ?? [],
+      disabled: approvals.disabledServers ?? [],
+    },
     warnings: layers.flatMap((layer) => layer.warnings),
   }
 }
@@ -99,6 +122,13 @@ export function storeGrants({ home, root }: Config, added: Grant[]): Promise<voi
 /** A provider is for the endpoint named beside or below it, not for one that a higher layer names. */
 function merge(below: Settings, { settings }: Layer): Settings {
   return { ...below, ...(settings.baseUrl && below.provider ? { provider: undefined } : {}), ...settings }
+}
+
+const serversOf = ({ source, settings }: Layer): ServerList => ({ source, entries: settings.mcp?.servers ?? {} })
+
+function withoutServers(layer: Layer): Layer {
+  const { mcp, ...others } = layer.settings
+  return { ...layer, settings: mcp?.exposure ? { ...others, mcp: { exposure: mcp.exposure } } : others }
 }
 
 const needsApproval = ({ settings }: Layer): boolean =>

@@ -22,19 +22,24 @@ export interface Layer {
   warnings: string[]
 }
 
-export async function readLayer(path: string): Promise<Layer> {
-  if (!existsSync(path)) return toLayer(path, {})
+export const readLayer = async (path: string): Promise<Layer> => toLayer(path, await readJsonc(path))
+
+export const parseLayer = (source: string, jsonc: string): Layer => toLayer(source, parseJsonc(source, jsonc))
+
+/** A file that is missing or empty holds an empty object. */
+export async function readJsonc(path: string): Promise<unknown> {
+  if (!existsSync(path)) return {}
   const decoded = await decode(readFileSync(path))
   if (!decoded) throw new ConfigError(path, 'this is not a text file.')
-  return parseLayer(path, decoded.text)
+  return parseJsonc(path, decoded.text)
 }
 
-export function parseLayer(source: string, jsonc: string): Layer {
+function parseJsonc(source: string, jsonc: string): unknown {
   const text = withoutBom(jsonc)
   const errors: ParseError[] = []
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
   const [first] = errors
-  if (!first) return toLayer(source, value ?? {})
+  if (!first) return value ?? {}
   const problem = printParseErrorCode(first.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase()
@@ -43,11 +48,15 @@ export function parseLayer(source: string, jsonc: string): Layer {
 
 export function toLayer(source: string, value: unknown): Layer {
   const unknown: string[] = []
-  const parsed = Settings.safeParse(tidy(Settings, value, unknown), { error: english().localeError })
-  if (parsed.success) {
-    const warnings = unknown.map((name) => `${source}: "${name}" is not a setting, and was ignored.`)
-    return { source, settings: parsed.data, warnings }
-  }
+  const settings = parseLoosely(source, Settings, value, unknown)
+  const warnings = unknown.map((name) => `${source}: "${name}" is not a setting, and was ignored.`)
+  return { source, settings, warnings }
+}
+
+/** Adds the names that the schema does not have to `unknown`. */
+export function parseLoosely<T>(source: string, schema: z.ZodMiniType<T>, value: unknown, unknown: string[] = []): T {
+  const parsed = schema.safeParse(tidy(schema, value, unknown), { error: english().localeError })
+  if (parsed.success) return parsed.data
   const problems = parsed.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '))
   throw new ConfigError(source, `${problems.join('; ')}.`)
 }

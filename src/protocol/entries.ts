@@ -84,13 +84,15 @@ export interface Memo {
   repeats?: number
   /** A skill was loaded. */
   skill?: { name: string; argument: string }
+  /** A search made these MCP tools part of the tool list. */
+  activated?: string[]
   /** Where the shell was left. */
   cwd?: string
 }
 
 /** What "Always allow" would allow from now on: commands or paths that match the pattern. */
 export interface Grant {
-  kind: 'bash' | 'edit' | 'read' | 'skill'
+  kind: 'bash' | 'edit' | 'read' | 'skill' | 'mcp'
   pattern: string
 }
 

@@ -1,8 +1,9 @@
 import { basename } from 'node:path'
 import * as z from 'zod/mini'
 import { hashText, readBytes, readText } from '../core/files'
+import { imageForModel } from '../core/images'
 import { resolvePath, shortPath } from '../core/paths'
-import { clip, formatSize, plural } from '../core/text'
+import { clip, plural } from '../core/text'
 import { type CallContext, defineTool, type Result } from '../core/tool'
 import type { Memo } from '../protocol/entries'
 import { fileLabel } from './editing/change'
@@ -13,16 +14,6 @@ const MAX_LINE_WIDTH = 2000
 /** A number on every line adds a quarter to a read. docs/context.md compares the forms. */
 const NUMBER_EVERY = 10
 const UNCHANGED = '[Unchanged since it was shown above.]'
-
-// The strictest limits among providers, since a refused image would spoil every later request.
-const MAX_IMAGE_BYTES = 3_750_000
-const MAX_IMAGE_SIDE = 8000
-const MEDIA_TYPES: Record<string, string> = {
-  png: 'image/png',
-  jpg: 'image/jpeg',
-  gif: 'image/gif',
-  webp: 'image/webp',
-}
 
 export const readFile = defineTool({
   name: 'read_file',
@@ -113,16 +104,8 @@ function stillShown(
 async function readImage(context: CallContext, path: string): Promise<Result> {
   const bytes = await readBytes(context.workspace, path)
   if (!bytes) throw await notFound(context, path)
-  const { imageSize } = await import('image-size')
-  const { type = '', width, height } = imageSize(bytes)
-  const mediaType = MEDIA_TYPES[type]
-  if (!mediaType) throw new Error(`It is really a ${type} image. Only PNG, JPEG, GIF and WebP can be shown.`)
-  if (bytes.length > MAX_IMAGE_BYTES || Math.max(width, height) > MAX_IMAGE_SIDE) {
-    const limits = `${formatSize(MAX_IMAGE_BYTES)} and ${MAX_IMAGE_SIDE} pixels a side`
-    throw new Error(`The image (${formatSize(bytes.length)}, ${width}×${height}) is over the limit of ${limits}.`)
-  }
-  const data = Buffer.from(bytes).toString('base64')
-  return { text: `Image, ${width}×${height}.`, images: [{ mediaType, data }], facts: [`${width}×${height}`] }
+  const { image, size } = await imageForModel(bytes)
+  return { text: `Image, ${size}.`, images: [image], facts: [size] }
 }
 
 /** Names files that may have been meant, which saves the model a search. */

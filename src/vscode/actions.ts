@@ -6,6 +6,7 @@ import type { Chats } from './chats'
 import type { Configuration } from './configuration'
 import { connect, connectTo, pickModel } from './connect'
 import { showHistory } from './history'
+import type { McpActions } from './mcp'
 import { pickMode } from './modes/pick-mode'
 import { openApprovals, openConfig, openSettings, reviewProjectSettings } from './project-settings'
 import type { ReviewActions } from './review'
@@ -19,7 +20,7 @@ type ChatActions = Record<Exclude<SidebarAction, keyof ReviewActions>, Action> &
     useServer(baseUrl: string): Promise<void>
   }
 
-export type Actions = ChatActions & ReviewActions & AssistActions & SkillActions
+export type Actions = ChatActions & ReviewActions & AssistActions & SkillActions & McpActions
 
 export function chatActions(configuration: Configuration, chats: Chats, sidebar: Sidebar): ChatActions {
   const focus = (): Promise<void> => sidebar.compose()
@@ -41,6 +42,10 @@ export function chatActions(configuration: Configuration, chats: Chats, sidebar:
     history: () => showHistory(chats, focus),
     connect: () => afterChoosing(connect(configuration)),
     pickModel: () => afterChoosing(pickModel(configuration)),
+    async switchModel(): Promise<void> {
+      const paused = chats.active()
+      if (await pickModel(configuration)) paused.send({ type: 'retry' })
+    },
     pickMode: () => pickMode(chats),
     useServer: (baseUrl) => afterChoosing(connectTo(configuration, baseUrl)),
     settings: openSettings,

@@ -5,6 +5,9 @@ import { drawAttention } from './attention'
 import { Chats } from './chats'
 import { Configuration } from './configuration'
 import { showError } from './errors'
+import { mcpActions, watchServers } from './mcp'
+import { Outputs } from './mcp/outputs'
+import { type ServerTree, serverTree } from './mcp/tree'
 import { showNewProposals } from './modes/documents'
 import { announceConfigChanges } from './project-settings'
 import { ORIGINAL, reviewActions } from './review'
@@ -16,6 +19,7 @@ import { skillActions } from './skills'
 
 export interface App {
   sidebar: Sidebar
+  servers: ServerTree
   actions: Actions
   stop(): Promise<void>
 }
@@ -26,18 +30,21 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const chats = new Chats(context, configuration)
   const pending = new PendingChanges(chats)
   const snapshots = new Snapshots()
+  const outputs = new Outputs(chats.hub)
   const sidebar = new Sidebar(context.extensionUri, configuration, chats, pending, () => actions)
   const actions: Actions = {
     ...chatActions(configuration, chats, sidebar),
     ...reviewActions(pending, { chats, snapshots, compose: (prompt) => sidebar.compose(prompt) }),
     ...assistActions(context, { configuration, chats, sidebar, snapshots }),
     ...skillActions(configuration, chats, sidebar),
+    ...mcpActions(chats.hub, configuration, outputs),
   }
   context.subscriptions.push(
-    ...[configuration, pending, snapshots, sidebar],
+    ...[configuration, pending, snapshots, outputs, sidebar],
     announceConfigChanges(configuration),
     drawAttention(chats, sidebar),
     showNewProposals(chats),
+    watchServers(chats.hub, configuration, actions),
     markHunks(pending),
     pending.onDidChange(() => context.workspaceState.update('hasChangesToReview', pending.files.size > 0)),
     pending.onDidChange(() => snapshots.refresh(ORIGINAL)),
@@ -49,5 +56,5 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   } catch (error) {
     showError(error)
   }
-  return { sidebar, actions, stop: () => chats.dispose() }
+  return { sidebar, servers: serverTree(chats.hub), actions, stop: () => chats.dispose() }
 }

@@ -3,10 +3,11 @@ import type { Log } from '../core/log'
 import type { Model } from '../core/model'
 import type { Workspace } from '../core/workspace'
 import { createDemo, DEMO_PROMPT, type Demo } from '../features/demo'
+import type { Hub } from '../features/mcp'
 import { type Config, loadConfig, tillerHome } from '../node/config'
 import { SessionStore } from '../node/session-store'
 import type { SessionEvent } from '../protocol/events'
-import { openSession, openShell } from '../wiring'
+import { openHub, openSession, openShell } from '../wiring'
 import type { Configuration } from './configuration'
 import { OpenChat } from './open-chat'
 import { CommandTerminal } from './terminal'
@@ -19,6 +20,8 @@ const DEMO_PACE_MS = 35
 /** The window's chats: the one that is showing, and any others that are still working. */
 export class Chats {
   current?: OpenChat
+  /** The MCP servers that they share. */
+  readonly hub: Hub
   private readonly open = new Set<OpenChat>()
   private readonly terminal = new CommandTerminal()
   private readonly dirtyWatch = watchDirtyFiles()
@@ -30,7 +33,15 @@ export class Chats {
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly configuration: Configuration,
-  ) {}
+  ) {
+    this.hub = openHub({
+      env: commandEnv(),
+      secrets: context.secrets,
+      config: () => configuration.config,
+      roots: () => openFolders() ?? [],
+      restricted: () => !vscode.workspace.isTrusted,
+    })
+  }
 
   get all(): OpenChat[] {
     return [...this.open]
@@ -91,7 +102,7 @@ export class Chats {
   }
 
   async dispose(): Promise<void> {
-    await Promise.all(this.all.map((chat) => this.close(chat)))
+    await Promise.all([...this.all.map((chat) => this.close(chat)), this.hub.close()])
     this.terminal.dispose()
     this.dirtyWatch.dispose()
   }
@@ -128,6 +139,7 @@ export class Chats {
               await loadConfig({ env: { TILLER_HOME: demoConfig.home }, root: demoConfig.root }),
             )
           : configuration.reload(),
+      hub: demo ? undefined : this.hub,
       restricted: () => !demo && !vscode.workspace.isTrusted,
       unattended: false,
     })

@@ -4,6 +4,7 @@ import type { Actions } from './actions'
 import type { App } from './app'
 import { offerRequests } from './assist/lightbulb'
 import { reportingErrors } from './errors'
+import { registerServersView } from './mcp/lazy-view'
 
 let app: Promise<App> | undefined
 
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const resolveWebviewView = async (view: vscode.WebviewView): Promise<void> => (await started()).sidebar.attach(view)
   context.subscriptions.push(
     vscode.window.registerWebviewViewProvider('tiller.chat', { resolveWebviewView }),
+    registerServersView(async () => (await started()).servers),
     offerRequests(),
   )
   // Changes that await review are marked in the editor even while the view stays closed.

@@ -15,7 +15,9 @@ export async function currentOffer(configuration: Configuration, chats: Chats): 
 
 /** Listens for whatever may have changed the offer. A mode counts, since its rules can deny a skill. */
 export function onOfferStale(configuration: Configuration, chats: Chats, listener: () => void): vscode.Disposable {
+  chats.hub.on('change', listener)
   return vscode.Disposable.from(
+    { dispose: () => chats.hub.off('change', listener) },
     configuration.onDidChange(listener),
     chats.onDidSwitch(listener),
     chats.onEvents(({ events }) => events.some(({ type }) => type === 'mode' || type === 'turn_end') && listener()),

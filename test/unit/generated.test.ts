@@ -2,12 +2,15 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import * as z from 'zod/mini'
-import { Settings } from '../../src/core/settings'
+import { Settings, UncheckedServer } from '../../src/core/settings'
+import { Entry } from '../../src/features/mcp/client/entry'
 
-const override = ({ jsonSchema }) => {
+const override = ({ zodSchema, jsonSchema }) => {
+  if (zodSchema === UncheckedServer) Object.assign(jsonSchema, toJsonSchema(Entry), { $schema: undefined })
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
 }
-const schema = z.toJSONSchema(Settings, { target: 'draft-7', io: 'input', override })
+const toJsonSchema = (schema) => z.toJSONSchema(schema, { target: 'draft-7', io: 'input', override })
+const schema = toJsonSchema(Settings)
 const settings = Object.entries(schema.properties)
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`
 

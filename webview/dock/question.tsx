@@ -6,9 +6,9 @@ import { Button, Buttons } from '../controls/button'
 import { fileTarget, Link } from '../controls/link'
 import { revealHidden } from '../format'
 import { command } from '../host'
-import { isComposing } from '../keys'
 import { DiffCounts } from '../views/diff'
 import { StepView } from '../views/step-view'
+import { TextField } from './text-field'
 import './question.css'
 
 interface Props {
@@ -23,6 +23,7 @@ const RULE_NAMES: Record<Grant['kind'], string> = {
   edit: 'Rule: edit',
   read: 'Rule: read',
   skill: 'Rule: load',
+  mcp: 'Rule: use',
 }
 
 type FormProps<Kind> = { question: Extract<Question, { kind: Kind }>; reply(answer: Answer): void }
@@ -128,32 +129,5 @@ function Choice({ question: { text, options }, reply }: FormProps<'choice'>): VN
         )}
       </div>
     </>
-  )
-}
-
-interface TextFieldProps {
-  label: string
-  value: string
-  onInput(value: string): void
-  /** Not called while the field is blank. */
-  onEnter(): void
-}
-
-function TextField({ label, value, onInput, onEnter }: TextFieldProps): VNode {
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== 'Enter' || isComposing(event) || !value.trim()) return
-    // Focus moves on to the composer, which must not receive this key as a new line.
-    event.preventDefault()
-    onEnter()
-  }
-  return (
-    <input
-      class="question-field"
-      aria-label={label}
-      placeholder={label}
-      value={value}
-      onInput={(event) => onInput(event.currentTarget.value)}
-      onKeyDown={onKeyDown}
-    />
   )
 }

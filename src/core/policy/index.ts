@@ -3,16 +3,17 @@ import type { Policy } from '../permissions'
 import { judgeCommand } from './commands'
 import { type Context, judgeFile } from './files'
 import type { PolicyHost } from './host'
+import { judgeMcp } from './mcp'
 import { findPlaces, type Places } from './places'
 import { judgeSkill } from './skills'
 import { ask, deny, strictest } from './verdicts'
 
 export function createPolicy(host: PolicyHost): Policy {
   let places: Promise<Places> | undefined
-  return async ({ reads = [], writes = [], reveals = [], command, skill, harness }) => {
+  return async ({ reads = [], writes = [], reveals = [], command, skill, harness, mcp }) => {
     const lock = host.lock()
-    if (lock && (harness || writes.length > 0 || (command && !(lock.readers && command.readOnly))))
-      return deny(lock.reason)
+    const runs = command ?? mcp
+    if (lock && (harness || writes.length > 0 || (runs && !(lock.readers && runs.readOnly)))) return deny(lock.reason)
 
     places ??= findPlaces(host)
     const { workspace, probe } = host
@@ -30,6 +31,7 @@ export function createPolicy(host: PolicyHost): Policy {
         ...reveals.map((path) => judgeFile(context, 'mention', path)),
         ...(harness ? [ask(harness.warning), judgeSkill(context.permissions, { name: harness.name, rules: [] })] : []),
         ...(skill ? [judgeSkill(context.permissions, skill)] : []),
+        ...(mcp ? [judgeMcp(context.permissions, mcp.name)] : []),
         ...(command ? [judgeCommand({ ...context, byCommand: true }, command)] : []),
       ]),
     )

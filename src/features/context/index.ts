@@ -4,6 +4,7 @@ import { measureSpace } from '../../core/context/space'
 import { planCut, summarize } from '../../core/context/summarize'
 import { promptText } from '../../core/conversation'
 import type { Feature, SlashCommand } from '../../core/feature'
+import { freezePrefix } from '../../core/prefix'
 import { defineTool, type Result } from '../../core/tool'
 import { EMPTY_CHAT } from '../../protocol/chat'
 import { meterFigures } from '../../protocol/meter'
@@ -38,8 +39,8 @@ const compact: SlashCommand = {
     // Measured against the chat rather than the window, so that a chat which is far from full shrinks too.
     const { dropped } = planCut(items, { ...space, room: Math.min(space.room, tokens) }, 'collapse')
     const cut = { dropped, budget: planCut(items, space, 'collapse').budget }
-    if (!(await summarize(turn, space, cut, focus)))
-      turn.emit({ type: 'report', text: 'There is too little to summarize.' })
+    if (await summarize(turn, space, cut, focus)) await freezePrefix(turn, { anew: true })
+    else turn.emit({ type: 'report', text: 'There is too little to summarize.' })
   },
 }
 

@@ -54,8 +54,9 @@ export class Recorder {
     ).unref()
   }
 
-  async around({ command, writes }: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result> {
+  async around({ command, mcp, writes }: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result> {
     if (command && !command.readOnly) return this.aroundCommand(command, turn, run)
+    if (mcp && !mcp.readOnly) return this.aroundCommand({ parts: [] }, turn, run)
     return writes?.length ? this.aroundWrite(writes, run) : run()
   }
 
@@ -98,7 +99,11 @@ export class Recorder {
     }
   }
 
-  private async aroundCommand(command: Command, turn: Turn, run: () => Promise<Result>): Promise<Result> {
+  private async aroundCommand(
+    command: Pick<Command, 'parts'>,
+    turn: Turn,
+    run: () => Promise<Result>,
+  ): Promise<Result> {
     clearTimeout(this.warmUp)
     const shared = this.looking
     this.looking = undefined

@@ -53,7 +53,7 @@ export interface Named {
   moves: string[][]
 }
 
-export function namedBy({ parts }: Command): Named {
+export function namedBy({ parts }: Pick<Command, 'parts'>): Named {
   const pathsOf = ({ files }: Part): string[] =>
     files
       .filter(({ mode }) => mode !== 'list')

@@ -1,0 +1,98 @@
+/** `tiller mcp`: the state of each server, and what one needs from the user before it can run. */
+import { createInterface } from 'node:readline'
+import { Writable } from 'node:stream'
+import { oneLine, plural } from '../core/text'
+import { type Hub, type Input, type Server, type State, secretFile } from '../features/mcp'
+import type { Config } from '../node/config'
+import { openHub } from '../wiring'
+import { type Flags, UsageError } from './options'
+import { printAside, printJson, printOut } from './print'
+
+const SIGN_IN_MS = 300_000
+
+export const hubHere = (config: Config, env: NodeJS.ProcessEnv): Hub =>
+  openHub({ env, secrets: secretFile(config.home), config: () => config, roots: () => [config.root] })
+
+/** Says once what keeps a server's tools from a chat. */
+export function reportTrouble(hub: Hub): void {
+  const told = new Set<string>()
+  hub.on('change', () => {
+    const troubled = hub.servers.filter(({ state, problem }) => problem || state === 'unapproved')
+    for (const line of [...hub.problems, ...troubled.map((server) => `MCP server ${describe(server)}`)]) {
+      if (!told.has(line)) printAside(line)
+      told.add(line)
+    }
+  })
+}
+
+/** Exits with 1 if a server that is meant to run does not. */
+export async function mcpCommand([verb, name, ...extra]: string[], config: Config, { json }: Flags): Promise<number> {
+  if (verb && (verb !== 'login' || !name || extra.length > 0))
+    throw new UsageError('Use "tiller mcp" or "tiller mcp login NAME".')
+  const hub = hubHere(config, process.env)
+  try {
+    await hub.refresh()
+    const servers = name ? [await login(hub, name)] : hub.servers
+    await Promise.all(servers.map((server) => server.started))
+    for (const problem of hub.problems) printAside(problem)
+    if (servers.length === 0) printAside('No MCP server is configured.')
+    for (const server of servers) {
+      const { state, problem, tools } = server
+      if (json) printJson({ name: server.name, state, problem, tools: tools.map(({ ownName }) => ownName) })
+      else printOut(`${describe(server)}\n`)
+    }
+    return hub.problems.length === 0 && servers.every(({ state }) => state === 'running' || state === 'disabled')
+      ? 0
+      : 1
+  } finally {
+    await hub.close()
+  }
+}
+
+function describe({ name, state, problem, tools }: Server): string {
+  const login = `${problem} Run "tiller mcp login ${name}".`
+  const wording: Partial<Record<State, string>> = {
+    running: `running, with ${plural(tools.length, 'tool')}`,
+    unapproved: 'It does not start until you approve it: run "tiller trust".',
+    needsSignIn: login,
+    needsInput: login,
+  }
+  return `${name}: ${wording[state] ?? problem ?? state}`
+}
+
+async function login(hub: Hub, name: string): Promise<Server> {
+  const server = hub.find(name)
+  if (!server) throw new UsageError(`There is no MCP server "${name}". "tiller mcp" lists those there are.`)
+  if (!server.isAllowed) return server
+  const { definition } = server
+  if (definition.inputs.length > 0) {
+    await hub.vault.storeInputs(definition, await askFor(definition.inputs))
+    server.start()
+  }
+  await server.started
+  // One that is running may still want a sign-in for some of its tools.
+  if (server.state === 'needsSignIn' || (definition.entry.url && definition.inputs.length === 0)) {
+    const open = async (url: URL): Promise<void> => printAside(`Sign in at ${url.href}`)
+    await server.signIn({ open, signal: AbortSignal.timeout(SIGN_IN_MS) })
+  }
+  return server
+}
+
+/** Reads a line for each. What is typed is not echoed, since any may be a secret. */
+async function askFor(inputs: Input[]): Promise<Record<string, string>> {
+  const output = new Writable({ write: (_chunk, _encoding, done) => done() })
+  const reader = createInterface({ input: process.stdin, output, terminal: process.stdin.isTTY })
+  const lines = reader[Symbol.asyncIterator]()
+  const values: Record<string, string> = {}
+  try {
+    for (const { id, description, options, default: fallback } of inputs) {
+      printAside(oneLine(`${description ?? id}${options ? ` (${options.join(', ')})` : ''}:`, 300))
+      const { value, done } = await lines.next()
+      if (done) throw new Error(`No value was given for "${id}".`)
+      values[id] = value.trim() || (fallback ?? '')
+    }
+    return values
+  } finally {
+    reader.close()
+  }
+}

@@ -1,0 +1,121 @@
+/** Finds the servers that are configured, in Tiller's settings and in the files that other programs read. */
+import { hash } from 'node:crypto'
+import { join } from 'node:path'
+import * as z from 'zod/mini'
+import { messageOf } from '../../../core/text'
+import { approvalsPath, updateApprovals } from '../../../node/approvals'
+import type { Config, ServerList } from '../../../node/config'
+import { parseLoosely, readJsonc } from '../../../node/settings-file'
+import { type Entry, Input, parseEntry } from './entry'
+
+/** Later ones win. */
+export const PROJECT_FILES = ['.cursor/mcp.json', '.mcp.json', '.vscode/mcp.json']
+
+const entries = z.optional(z.record(z.string(), z.unknown()))
+const ProjectFile = z.object({ servers: entries, mcpServers: entries, inputs: z.optional(z.array(z.unknown())) })
+
+export interface Definition {
+  name: string
+  source: string
+  /** What relative paths start from. */
+  folder: string
+  /** Empty if there is a problem. */
+  entry: Entry
+  problem?: string
+  /** Those that the entry uses. */
+  inputs: Input[]
+  /** Of all that decides what would be started. */
+  fingerprint: string
+  needsApproval: boolean
+}
+
+type Listed = ServerList & { folder: string; inputs?: Input[]; isOwn?: boolean }
+
+/** `problems` are those of whole files. The user's own servers win, so that a project cannot take their place. */
+export async function findServers(
+  { servers, root }: Config,
+  roots: readonly string[],
+): Promise<{ definitions: Definition[]; problems: string[] }> {
+  const problems: string[] = []
+  const lists: Listed[] = []
+  for (const folder of roots.toReversed())
+    for (const file of PROJECT_FILES)
+      await readProjectFile(folder, file).then(
+        (list) => lists.push(list),
+        (error: unknown) => problems.push(messageOf(error)),
+      )
+  lists.push(
+    ...servers.project.map((list) => ({ ...list, folder: root })),
+    ...servers.own.map((list) => ({ ...list, folder: root, isOwn: true })),
+  )
+  const all = lists.flatMap((list) =>
+    Object.entries(list.entries).map(([name, value]) => define(list, name, value, servers.approved)),
+  )
+  const byName = new Map(all.map((definition) => [definition.name, definition]))
+  return { definitions: [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), problems }
+}
+
+/** What the user is shown before approving. JSON spells out control characters, but not those that are invisible. */
+export const describeEntry = ({ entry, inputs }: Definition): string =>
+  JSON.stringify({ ...entry, inputs: inputs.length > 0 ? inputs : undefined }, null, 2).replace(
+    /\p{Cf}/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  )
+
+export function approveServers({ home, root }: Config, definitions: Definition[]): Promise<void> {
+  return updateApprovals(approvalsPath(home, root), (approvals) => {
+    approvals.servers = [...new Set([...(approvals.servers ?? []), ...definitions.map((each) => each.fingerprint)])]
+  })
+}
+
+export function setDisabled({ home, root }: Config, name: string, isDisabled: boolean): Promise<void> {
+  return updateApprovals(approvalsPath(home, root), (approvals) => {
+    const others = (approvals.disabledServers ?? []).filter((each) => each !== name)
+    approvals.disabledServers = isDisabled ? [...others, name] : others
+  })
+}
+
+/** Never holds `__`, so that `SERVER__TOOL` can be read in only one way. */
+export const serverName = (given: string): string =>
+  (given.slice(0, 64).match(/[\p{L}\p{N}.-]+/gu) ?? ['server']).join('_')
+
+async function readProjectFile(folder: string, file: string): Promise<Listed> {
+  const source = join(folder, file)
+  const { servers, mcpServers, inputs = [] } = parseLoosely(source, ProjectFile, await readJsonc(source))
+  return {
+    source,
+    folder,
+    entries: { ...mcpServers, ...servers },
+    inputs: inputs.flatMap((input) => readInput(source, input)),
+  }
+}
+
+/** One that cannot be read is asked for all the same, by its id alone. */
+function readInput(source: string, value: unknown): Input[] {
+  try {
+    return [parseLoosely(source, Input, value)]
+  } catch {
+    return []
+  }
+}
+
+function define(
+  { source, folder, inputs: declared, isOwn }: Listed,
+  given: string,
+  value: unknown,
+  approved: string[],
+): Definition {
+  const name = serverName(given)
+  let entry: Entry = {}
+  let problem: string | undefined
+  try {
+    entry = parseEntry(source, value)
+  } catch (error) {
+    problem = messageOf(error)
+  }
+  const ids = new Set(Array.from(JSON.stringify(entry).matchAll(/\$\{input:([^}]+)\}/g), ([, id = '']) => id))
+  const inputs = [...ids].map((id) => declared?.find((input) => input.id === id) ?? { id })
+  const fingerprint = hash('sha256', JSON.stringify([name, folder, entry, inputs]))
+  const needsApproval = !isOwn && !problem && !entry.disabled && !approved.includes(fingerprint)
+  return { name, source, folder, entry, problem, inputs, fingerprint, needsApproval }
+}
