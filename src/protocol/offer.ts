@@ -21,13 +21,17 @@ export interface SkillInfo extends CommandInfo {
   path: string
 }
 
+export interface HarnessInfo extends SkillInfo {
+  title: string
+}
+
 export interface Offer {
   modes: ModeInfo[]
   commands: CommandInfo[]
   /** Those that the user may invoke. */
   skills: SkillInfo[]
   /** The other agents that work can be handed to. Each is invoked like a skill. */
-  harnesses: SkillInfo[]
+  harnesses: HarnessInfo[]
   /** The files of skills, modes and sub-agents that could not be used. */
   skipped: { path: string; reason: string }[]
 }

@@ -3,7 +3,7 @@ import { type Feature, Refusal, type SlashCommand } from '../../../core/feature'
 import { judgeSkill } from '../../../core/policy/skills'
 import { createToolbox } from '../../../core/toolbox'
 import { callForUser } from '../../../core/user-call'
-import type { SkillInfo } from '../../../protocol/offer'
+import type { HarnessInfo } from '../../../protocol/offer'
 import type { Adapter } from './adapter'
 import { ADAPTERS } from './adapters'
 import { withAttachments } from './brief'
@@ -14,13 +14,15 @@ import { harnessTool } from './tool'
 const describe = ({ title }: Adapter): string => `Hand work to the ${title} CLI, and check what it did`
 
 /** `registered` gives the harnesses that are installed and not denied. */
-export function harnesses(host: HarnessHost): { feature: Feature; registered(): SkillInfo[] } {
-  function registered(): SkillInfo[] {
+export function harnesses(host: HarnessHost): { feature: Feature; registered(): HarnessInfo[] } {
+  function registered(): HarnessInfo[] {
     return ADAPTERS.flatMap((adapter) => {
-      const { name, executable } = adapter
+      const { name, title, executable } = adapter
       const isDenied = judgeSkill(host.permissions(), { name, rules: [] }).kind === 'deny'
       const path = isDenied ? undefined : findExecutable(executable, host.env)
-      return path ? { name, description: describe(adapter), argumentHint: 'brief', origin: 'built-in', path } : []
+      return path
+        ? { name, title, description: describe(adapter), argumentHint: 'brief', origin: 'built-in', path }
+        : []
     })
   }
 
