@@ -2,6 +2,8 @@ import type { IncomingMessage } from 'node:http'
 import { isDropped } from '../errors'
 import { agentFor } from './proxy'
 
+const ignore = (): void => undefined
+
 /**
  * As much of `fetch` as a provider's SDK needs, over `node:http`. The built-in one gives up after 300 s of
  * silence, ignores proxy variables and takes more memory. Redirects are not followed, so a key goes to one place.
@@ -29,6 +31,8 @@ export async function fetchOverHttp(input: string | URL | Request, init: Request
         if (outgoing.reusedSocket && !answered && isDropped(error)) send()
         else reject(error)
       })
+      // An abort just as a whole reply has arrived is reported on the socket, after Node has stopped listening to it.
+      outgoing.once('socket', (socket) => socket.off('error', ignore).on('error', ignore))
       outgoing.end(init.body)
     }
     send()
