@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config'
 
 /** Prompts are Markdown files that the code imports as text, as esbuild does in the build. */
-const markdown = {
+export const markdown = {
   name: 'markdown',
   transform: (text, id) => (id.endsWith('.md') ? `export default ${JSON.stringify(text)}` : undefined),
 }

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import type { Session } from '../core/session'
 import { withoutControls } from '../core/text'
+import type { StuckEntry } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
 import { type StepLabel, stepVerb } from '../protocol/steps'
+import { CHECK_STATES, PATTERNS, spentLine, stepLine } from '../protocol/stuck'
 
 export const printOut = (text: string): void => void process.stdout.write(withoutControls(text))
 
@@ -18,6 +20,11 @@ export function printProposal({ id, conversation }: Session): void {
   printAside(
     `\nEdit the ${proposal.noun} in ${proposal.path} if you like. To carry it out: tiller -r ${id} -p /approve`,
   )
+}
+
+function describePause({ pattern, explanation, steps, spent }: StuckEntry): string {
+  const behind = steps.map((step) => `  ${stepLine(step)}`)
+  return [`\nPaused as stuck. ${PATTERNS[pattern]}: ${explanation}`, ...behind, `Spent: ${spentLine(spent)}`].join('\n')
 }
 
 /** Prints the model's words to stdout and all else to stderr, so that the answer can be piped. */
@@ -70,11 +77,19 @@ export function textPrinter(): (event: SessionEvent) => void {
       case 'notice':
         aside(event.text)
         break
+      case 'checks':
+        aside([CHECK_STATES[event.state], event.command].filter(Boolean).join(': '))
+        break
+      case 'stuck':
+        if (event.pattern === 'requested') printOut(`${event.brief}\n`)
+        else aside(describePause(event))
+        break
       case 'child':
         print(event.entry, `${event.callId}/`)
         break
       case 'turn_end':
-        if (event.outcome !== 'done') aside(event.problem ? `Error: ${event.problem.message}` : 'Stopped.')
+        if (event.outcome === 'failed' || event.outcome === 'cancelled')
+          aside(event.problem ? `Error: ${event.problem.message}` : 'Stopped.')
         break
     }
   }

@@ -72,7 +72,7 @@ async function nextReply(turn: Turn): Promise<AssistantEntry> {
 /** Says whether any feature had something to tell the model. */
 async function addNotes(turn: Turn, hook: 'beforeStep' | 'beforeFinish'): Promise<boolean> {
   const notes: Note[] = []
-  for (const feature of turn.features) notes.push(...((await feature[hook]?.(turn)) ?? []))
+  for (const feature of turn.features) notes.push(...((await feature[hook]?.(turn, notes)) ?? []))
   for (const note of notes) turn.emit({ type: 'note', ...note })
   return notes.length > 0
 }

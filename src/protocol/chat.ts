@@ -1,6 +1,7 @@
 /** What a chat looks like, folded from its events. */
 import type { Attachment, ContextParts, Fix, Question, QueuedPrompt, StuckEntry, Work } from './entries'
 import type { StepLabel, StepStatus, View } from './steps'
+import type { ChecksEntry } from './stuck'
 
 export interface StepItem {
   type: 'step'
@@ -13,6 +14,8 @@ export interface StepItem {
   live?: string
   /** The transcript of the sub-agent that this step started. */
   child?: Chat
+  /** As it stood before, if it changed at this step. */
+  work?: Work
 }
 
 /** An item is replaced, never changed, so that views can compare by identity. Its key is stable. */
@@ -27,6 +30,7 @@ export type Item =
     }
   | { type: 'text' | 'reasoning'; key: string; text: string; streaming: boolean }
   | { type: 'notice'; key: string; level: 'info' | 'warning' | 'error'; text: string; fixes: Fix[] }
+  | (ChecksEntry & { key: string })
   | StepItem
 
 export interface Meter {

@@ -79,7 +79,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
         index--
       const items = entry.conversation && index >= 0 ? chat.items.splice(index) : []
       chat.rewinds = [...chat.rewinds, { id: entry.id, files: entry.files.length, items, work: chat.work }]
-      if (items[0]?.type === 'user') chat.work = items[0].work
+      chat.work = items.flatMap((item) => ('work' in item && item.work) || [])[0] ?? chat.work
       break
     }
     case 'redo': {
@@ -93,12 +93,18 @@ function applyEntry(chat: Chat, entry: Entry): void {
       chat.stuck = entry
       if (entry.pattern !== 'requested') notify('warning', `Paused. ${entry.explanation}`)
       break
+    case 'checks':
+      chat.items.push({ ...entry, key })
+      break
     case 'mode':
       chat.mode = entry.name
       break
-    case 'work':
+    case 'work': {
+      const last = chat.items.at(-1)
+      if (last?.type === 'step' && !last.work) updateStep(chat, last.key, () => ({ work: chat.work }))
       chat.work = entry.work
       break
+    }
     case 'assistant':
       addReply(chat, entry)
       break

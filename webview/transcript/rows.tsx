@@ -4,6 +4,7 @@ import type { Item, StepItem } from '../../src/protocol/chat'
 import { Boundary } from '../controls/boundary'
 import { Callout } from '../controls/callout'
 import { Markdown } from '../markdown/markdown'
+import { ChecksBadge } from './checks-badge'
 import { TranscriptContext } from './context'
 import { groupRows, type Row } from './group'
 import { Lookups } from './lookups'
@@ -54,6 +55,8 @@ function RowContents({ row, offer }: { row: Row; offer?: Offer }): VNode {
       return <Reasoning id={row.key} text={row.text} streaming={row.streaming} />
     case 'notice':
       return <Notice level={row.level} text={row.text} offer={offer} />
+    case 'checks':
+      return <ChecksBadge state={row.state} command={row.command} />
     case 'lookups':
       return <Lookups id={row.key} steps={row.steps} />
     case 'step':
