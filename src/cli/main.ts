@@ -38,7 +38,9 @@ async function main(args: string[]): Promise<number> {
 }
 
 async function trust(config: Config): Promise<number> {
-  const servers = (await findServers(config, [config.root])).definitions.filter(({ needsApproval }) => needsApproval)
+  const { definitions, problems } = await findServers(config, [config.root])
+  for (const problem of [...problems, ...definitions.flatMap(({ problem }) => problem ?? [])]) printAside(problem)
+  const servers = definitions.filter(({ needsApproval }) => needsApproval)
   if (config.unapproved.length + servers.length === 0) printOut('Nothing in this project is waiting for approval.\n')
   if (config.unapproved.length > 0) await approveProjectSettings(config)
   if (servers.length > 0) await approveServers(config, servers)

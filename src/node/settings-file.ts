@@ -1,5 +1,5 @@
 /** Reads settings as people write them, and says exactly what is wrong with those that cannot be used. */
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
 import * as z from 'zod/mini'
 import english from 'zod/v4/locales/en.js'
@@ -29,7 +29,8 @@ export const parseLayer = (source: string, jsonc: string): Layer => toLayer(sour
 /** A file that is missing or empty holds an empty object. */
 export async function readJsonc(path: string): Promise<unknown> {
   if (!existsSync(path)) return {}
-  const decoded = await decode(readFileSync(path))
+  // A link to a device or a pipe could be read for ever.
+  const decoded = statSync(path).isFile() && (await decode(readFileSync(path)))
   if (!decoded) throw new ConfigError(path, 'this is not a text file.')
   return parseJsonc(path, decoded.text)
 }

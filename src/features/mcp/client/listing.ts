@@ -19,7 +19,8 @@ export const cleanText = (text: string, length: number): string =>
     length,
   )
 
-const name = z.string().check(z.regex(/^[\p{L}\p{M}\p{N}_.:/-][\p{L}\p{M}\p{N}_.:/ -]{0,127}$/u))
+/** A name goes into rules, lists and notes, so it has no wildcard, comma, tag or line break. */
+const name = z.string().check(z.regex(/^(?!\s)[^\p{C}\p{Zl}\p{Zp}*,<>]{1,128}(?<!\s)$/u))
 const description = z.pipe(
   z.nullish(z.string()),
   z.transform((text) => cleanText(text ?? '', MAX_DESCRIPTION)),

@@ -1,6 +1,7 @@
 /** The credentials for one server's address. The SDK speaks the protocol, and this keeps what it needs. */
 import { randomUUID } from 'node:crypto'
 import type {
+  AuthOptions,
   FetchLike,
   OAuthClientProvider,
   OAuthDiscoveryState,
@@ -83,7 +84,7 @@ export class Account {
           await browser.open(url)
         },
       }
-      await auth(provider, options)
+      await beginSignIn(provider, options, remote)
       await auth(provider, { ...options, ...(await redirect.answer(browser.signal)) })
     } finally {
       redirect.close()
@@ -129,6 +130,21 @@ export class Account {
     const { tokens, client } = credentials
     this.vault.conceal(tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret)
     return credentials
+  }
+}
+
+/** Older servers are their own authority, and may name an issuer at another path. No other mismatch is let through. */
+async function beginSignIn(provider: OAuthClientProvider, options: AuthOptions, { url }: Remote): Promise<void> {
+  const { auth, IssuerMismatchError } = await loadSdk()
+  const isOwn = (issuer = ''): boolean => URL.canParse(issuer) && new URL(issuer).origin === url.origin
+  try {
+    await auth(provider, options)
+  } catch (error) {
+    if (!(error instanceof IssuerMismatchError && isOwn(error.expected))) throw error
+    const saveAuthorizationServerUrl = (issuer: string): void => {
+      if (!isOwn(issuer)) throw error
+    }
+    await auth({ ...provider, saveAuthorizationServerUrl }, { ...options, skipIssuerMetadataValidation: true })
   }
 }
 

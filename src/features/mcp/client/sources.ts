@@ -56,11 +56,11 @@ export async function findServers(
 }
 
 /** What the user is shown before approving. JSON spells out control characters, but not those that are invisible. */
-export const describeEntry = ({ entry, inputs }: Definition): string =>
-  JSON.stringify({ ...entry, inputs: inputs.length > 0 ? inputs : undefined }, null, 2).replace(
-    /\p{Cf}/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  )
+export function describeEntry({ entry, inputs }: Definition): string {
+  const fields = Object.entries(inputs.length > 0 ? { ...entry, inputs } : entry)
+  const text = fields.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join('\n')
+  return text.replace(/\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+}
 
 export function approveServers({ home, root }: Config, definitions: Definition[]): Promise<void> {
   return updateApprovals(approvalsPath(home, root), (approvals) => {
