@@ -6,17 +6,22 @@ import type { FromWebview, SidebarAction, ToWebview } from '../src/protocol/side
 
 /** What survives while the view is hidden, when VS Code destroys the page. */
 interface Saved {
-  draft: Required<Prompt>
+  draft?: Required<Prompt>
+  /** The user's version of a handoff's brief. */
+  brief?: { original: string; edited: string }
 }
 
 const api = acquireVsCodeApi<Saved>()
 
 export const post = (message: FromWebview): void => api.postMessage(message)
 export const command = (command: Command): void => post({ type: 'command', command })
+/** Sends a message in the user's name, with nothing attached. */
+export const say = (text: string): void =>
+  post({ type: 'send', text, attachments: [], withSelection: false, steer: false })
 export const act = (action: SidebarAction): void => post({ type: 'action', action })
 
 export const load = (): Saved | undefined => api.getState()
-export const save = (saved: Saved): void => api.setState(saved)
+export const save = (saved: Saved): void => api.setState({ ...load(), ...saved })
 
 /** Passes each message from the host to the latest `handler`, for as long as the component is mounted. */
 export function useHostMessages(handler: (message: ToWebview) => void): void {

@@ -91,7 +91,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
     }
     case 'stuck':
       chat.stuck = entry
-      if (entry.pattern !== 'requested') notify('warning', `Paused. ${entry.explanation}`)
+      if (entry.pattern !== 'requested') notify('info', `Paused. ${entry.explanation}`)
       break
     case 'checks':
       chat.items.push({ ...entry, key })

@@ -5,10 +5,12 @@ import type {
   Proposal,
   Question,
   ResultEntry,
+  StuckEntry,
   Task,
   UserEntry,
 } from '../../src/protocol/entries'
 import type { SessionEvent } from '../../src/protocol/events'
+import type { HarnessInfo } from '../../src/protocol/offer'
 import type { Location, StepLabel, View } from '../../src/protocol/steps'
 
 export const START: SessionEvent = { type: 'turn_start' }
@@ -96,3 +98,24 @@ export const DIFF: View = {
   added: 3,
   removed: 1,
 }
+
+const FAILING = { label: { action: 'run', subject: 'npm test' }, outcome: 'failed' } as const
+
+export const STUCK: StuckEntry = {
+  type: 'stuck',
+  pattern: 'noProgress',
+  explanation: 'A check failed in the same way after each of 5 rounds of edits.',
+  steps: [1, 2, 3, 4, 5].flatMap((round) => [
+    { callId: `edit-${round}`, label: onFile('edit', 'src/cart.ts'), outcome: 'ok' },
+    { callId: `run-${round}`, ...FAILING },
+  ]),
+  spent: { steps: 14, tokens: 182_400, cost: 0.31, ms: 94_000 },
+  loopStart: 'edit-1',
+  brief: '## Goal\n> Fix the discount.\n\nCheck: `npm test`',
+}
+
+export const PAUSED: SessionEvent[] = [STUCK, { type: 'turn_end', outcome: 'paused' }]
+
+export const HARNESSES: HarnessInfo[] = Object.entries({ codex: 'Codex', 'claude-code': 'Claude Code' }).map(
+  ([name, title]) => ({ name, title, description: title, origin: 'built-in', path: `/bin/${name}` }),
+)

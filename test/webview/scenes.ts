@@ -1,7 +1,23 @@
 /** Every part of the sidebar, spread over a few screens. */
 
 import type { SessionEvent } from '../../src/protocol/events'
-import { ask, at, call, DIFF, DONE, mayRun, onFile, PLAN, reply, START, step, TASKS, user } from './events'
+import {
+  ask,
+  at,
+  call,
+  DIFF,
+  DONE,
+  HARNESSES,
+  mayRun,
+  onFile,
+  PAUSED,
+  PLAN,
+  reply,
+  START,
+  step,
+  TASKS,
+  user,
+} from './events'
 import type { Sidebar, Theme } from './sidebar'
 
 const ANSWER = `## Fixed
@@ -141,6 +157,31 @@ export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<
   async 'tasks, changes and a question at once'(sidebar, theme) {
     await sidebar.open([START, ...WORK, ...COMPOSING, mayRun('test', 'npm test')], {}, theme)
     await sidebar.receive({ type: 'changes', files: CHANGES })
+  },
+
+  'the three badges': (sidebar, theme) =>
+    sidebar.open(
+      [
+        ...WORK,
+        reply('Fixed.'),
+        { type: 'checks', state: 'unverified' },
+        { type: 'checks', state: 'failing', command: 'npx vitest run test/checkout/discounts.test.ts' },
+        { type: 'checks', state: 'passed', command: 'npm test' },
+      ],
+      {},
+      theme,
+    ),
+
+  async 'the Handoff dialog'(sidebar, theme) {
+    await sidebar.open([...WORK, ...PAUSED], {}, theme)
+    await sidebar.setOffer({ harnesses: HARNESSES })
+    await sidebar.receive({ type: 'changes', files: CHANGES })
+  },
+
+  async 'the brief of a handoff'(sidebar, theme) {
+    await sidebar.open([...WORK, ...PAUSED], {}, theme)
+    await sidebar.setOffer({ harnesses: HARNESSES })
+    await sidebar.page.getByText('Edit the brief').click()
   },
 
   async 'the cost breakdown'(sidebar, theme) {

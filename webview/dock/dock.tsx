@@ -8,6 +8,7 @@ import { Button, Buttons } from '../controls/button'
 import { Callout } from '../controls/callout'
 import { act } from '../host'
 import { Changes } from './changes'
+import { Handoff } from './handoff'
 import { Phases } from './phases'
 import { ProposalCard } from './proposal'
 import { QuestionCard } from './question'
@@ -32,7 +33,8 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
   const blocked = state?.blocked
   const { tasks = [], phase, proposal } = chat.work
   const waiting = proposal?.approved || chat.running ? undefined : proposal
-  const onApproved = (): void => {
+  const stuck = chat.running ? undefined : chat.stuck
+  const onCarriedOn = (): void => {
     draft.focus()
     onSent()
   }
@@ -51,9 +53,10 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
       {question && (
         <QuestionCard key={question.id} question={question} more={chat.questions.length - 1} onAnswered={draft.focus} />
       )}
-      {waiting && <ProposalCard proposal={waiting} onApproved={onApproved} />}
+      {waiting && <ProposalCard proposal={waiting} onApproved={onCarriedOn} />}
+      {stuck && <Handoff key={stuck.brief} stuck={stuck} harnesses={offer.harnesses} onChosen={onCarriedOn} />}
       {rewind && !chat.running && <Redo rewind={rewind} onRedone={draft.focus} />}
-      {tasks.length > 0 && <Tasks tasks={tasks} crowded={question !== undefined || waiting !== undefined} />}
+      {tasks.length > 0 && <Tasks tasks={tasks} crowded={Boolean(question ?? waiting ?? stuck)} />}
       <Changes running={chat.running} onSettled={draft.focus} />
       {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
       {state && canChat && <Composer chat={chat} state={state} offer={offer} draft={draft} onSent={onSent} />}

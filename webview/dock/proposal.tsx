@@ -3,14 +3,14 @@ import type { Proposal } from '../../src/protocol/entries'
 import { Button, Buttons } from '../controls/button'
 import { fileTarget } from '../controls/link'
 import { capitalized } from '../format'
-import { post } from '../host'
+import { post, say } from '../host'
 import './question.css'
 
 /** A plan or spec that waits for the user. */
 export function ProposalCard({ proposal, onApproved }: { proposal: Proposal; onApproved(): void }): VNode {
   const { noun, title, path } = proposal
   const approve = (): void => {
-    post({ type: 'send', text: '/approve', attachments: [], withSelection: false, steer: false })
+    say('/approve')
     onApproved()
   }
   return (

@@ -8,7 +8,9 @@ import './changes.css'
 /** Says what was last taken back, and offers it again until the next message. */
 export function Redo({ rewind, onRedone }: { rewind: Chat['rewinds'][number]; onRedone(): void }): VNode {
   const messages = rewind.items.filter(({ type }) => type === 'user').length
-  const parts = [messages > 0 && count(messages, 'message'), rewind.files > 0 && count(rewind.files, 'file')]
+  const steps = rewind.items.filter(({ type }) => type === 'step').length
+  const talk = messages > 0 ? count(messages, 'message') : steps > 0 && count(steps, 'step')
+  const parts = [talk, rewind.files > 0 && count(rewind.files, 'file')]
   const redo = (): void => {
     act('redo')
     onRedone()

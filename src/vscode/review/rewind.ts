@@ -1,4 +1,4 @@
-/** Going back to a message: a preview of what would change, and then the choice. */
+/** Going back to a message, or to the step with which a loop began: a preview of what would change, and then the choice. */
 import * as vscode from 'vscode'
 import { locate } from '../../core/paths'
 import { oneLine, plural } from '../../core/text'
@@ -36,7 +36,12 @@ export async function rewind(context: Rewinding, chat: OpenChat, messageId: stri
   const choices = plan.reversals.length > 0 ? [...withFiles, conversation] : [conversation]
   const scope = await choose(context, chat, plan, `Rewind to Before "${oneLine(plan.message, 50)}"`, choices)
   if (!scope) return
-  const prompt = promptOf(chat, messageId)
+  const { stuck } = chat.chat
+  // The model forgets the loop with the rest, so the user is given the words to warn it.
+  const prompt =
+    stuck?.loopStart === messageId
+      ? { text: `An earlier attempt from here got stuck. ${stuck.explanation} Take a different approach.` }
+      : promptOf(chat, messageId)
   void showLeft(chat, await chat.session.undo.rewind(messageId, scope))
   if (scope !== 'files') await context.compose(prompt)
 }
