@@ -28,6 +28,6 @@ export function spentLine({ steps, tokens, cost, ms }: StuckEntry['spent']): str
     `${steps} ${steps === 1 ? 'step' : 'steps'}`,
     `${tokens.toLocaleString('en')} tokens`,
     cost === undefined ? 'cost unknown' : `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`,
-    seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`,
+    seconds < 120 ? `${seconds}\u00a0s` : `${Math.round(seconds / 60)}\u00a0min`,
   ].join(' · ')
 }

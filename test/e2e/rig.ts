@@ -140,17 +140,20 @@ function write(path: string, content: string | Uint8Array): void {
 
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 })
 
-export const test = base.extend<{ workbench: Workbench }, { server: Server; vsix: string }>({
+export const test = base.extend<{ workbench: Workbench }, { server: Server; vsix: string; searchPath?: string }>({
+  /** The PATH of the server, and so of Tiller. */
+  searchPath: [process.env.PATH, { scope: 'worker', option: true }],
   vsix: [join(__dirname, '../../tiller.vsix'), { scope: 'worker', option: true }],
 
   server: [
-    async ({ vsix }, use) => {
+    async ({ vsix, searchPath }, use) => {
       const root = realpathSync(mkdtempSync(join(tmpdir(), 'tiller-e2e-')))
       const home = join(root, 'home')
       const tillerHome = join(home, '.tiller')
-      mkdirSync(home)
+      // VS Code asks a login shell for its environment, and the system's profile may set a PATH of its own.
+      write(join(home, '.bash_profile'), `PATH=${JSON.stringify(searchPath)}\n`)
       // Nothing else is inherited, least of all an API key.
-      const env = { PATH: process.env.PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', HOME: home, TILLER_HOME: tillerHome }
+      const env = { PATH: searchPath, SHELL: '/bin/bash', LANG: 'C.UTF-8', HOME: home, TILLER_HOME: tillerHome }
       const { url, password, stop } = await startCodeServer({ profile: root, vsix, env })
       await use({ url, password, root, tillerHome })
       await stop()
