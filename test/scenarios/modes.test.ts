@@ -5,6 +5,7 @@ import { EMPTY_CHAT } from '../../src/protocol/chat'
 import { reduce } from '../../src/protocol/reduce'
 import { call, play, startChat } from '../support/chat'
 import { tempProject } from '../support/files'
+import { fixture, startHub } from '../support/mcp'
 
 const bash = (command) => call('bash', { command })
 const write = (file_path, content = 'x') => call('write_file', { file_path, content })
@@ -96,6 +97,9 @@ describe('plan mode', () => {
     call('edit_file', { file_path: 'x', old_string: '', new_string: 'b' }),
     use('write_file', { file_path: 'x', content: '' }),
     use('bash', { command: 'touch x' }),
+    call('mcp_call', { name: 's__write', arguments: { path: 'x' } }),
+    call('s__write', { path: 'x' }),
+    use('mcp_call', { name: 's__write', arguments: { path: 'x' } }),
   ]
 
   test(`lets none of ${ATTEMPTS.length} ways of writing through, from the model or a sub-agent, whatever is allowed`, async () => {
@@ -111,11 +115,13 @@ describe('plan mode', () => {
         cwd: project.root,
         encoding: 'utf8',
       })
-    const settings = { permissionLevel: 'allowAll', permission: { bash: 'allow', edit: 'allow' } }
+    const settings = { permissionLevel: 'allowAll', permission: { bash: 'allow', edit: 'allow', mcp: 'allow' } }
+    const { hub } = await startHub({ project, servers: { s: fixture() } })
     const delegated = [call('agent', { task: 'Write.', role: 'free' }), ...ATTEMPTS, 'Could not.']
     const chat = await inMode('plan', {
       project,
       settings,
+      hub,
       script: [bash('git status --short; cat a.txt'), ...ATTEMPTS, ...delegated, 'Done.'],
     })
     const before = state()
