@@ -1,8 +1,8 @@
 /** What MCP tools add to a request, and how well and how fast they are found. */
+import { readFileSync } from 'node:fs'
 import { encode } from 'gpt-tokenizer/encoding/o200k_base'
 import { expect, test } from 'vitest'
 import { Directory } from '../../src/features/mcp/directory'
-import toole from '../fixtures/toole/toole.json'
 import { fixture, playMcp, startHub } from '../support/mcp'
 import { machine, median, ms, report, sum, whole } from './support/figures'
 
@@ -27,6 +27,8 @@ async function timed(work) {
 }
 
 async function quality() {
+  if (!process.env.TOOLE_JSON) return [['Quality on ToolE', 'not measured: set TOOLE_JSON']]
+  const toole = JSON.parse(readFileSync(process.env.TOOLE_JSON, 'utf8'))
   const tools = Object.entries(toole.tools).map(([name, description]) => ({ name, description }))
   const directory = await directoryOf({ tools })
   const ranks = []

@@ -92,6 +92,8 @@ export function watchServers(hub: Hub, configuration: Configuration, actions: Mc
   })
 
   hub.on('change', () => {
+    // A second view would take a row from the chat and hide its buttons, so it shows only when it has something to say.
+    void vscode.commands.executeCommand('setContext', 'tiller.hasServers', hub.servers.length > 0)
     for (const problem of hub.problems) void announce(problem, problem)
     for (const server of hub.servers) {
       const { name, state, problem, definition } = server
