@@ -9,8 +9,11 @@ import { installProbes } from './support/view-probes'
 import { chores, rounds } from './work/chores'
 
 const STREAM = { tokens: 20_000, ms: 20_000, end: 'Finis' }
-/** A token each, and a paragraph of Markdown in all. */
-const TOKENS = `${'The total is **rounded** once, in `sum`, and not for each line. '.repeat(5)}\n\n`.match(/\w+ ?|\W+/g)
+/** Paragraphs of Markdown, numbered so that they are not taken for a loop. */
+const paragraph = (_, n) => `${n} ${'The total is **rounded** once, in `sum`, and not for each line. '.repeat(5)}\n\n`
+const TOKENS = Array.from({ length: 300 }, paragraph)
+  .join('')
+  .match(/\w+ ?|\W+/g)
 
 const ROWS = [
   ['activation', 'Activation', ms, '50 ms'],

@@ -35,7 +35,7 @@ function drive(chat, steps, summary = 'Finished: a lot.') {
 }
 
 const talk = (n) => ({
-  text: `Step ${n}. ${'I am thinking at length. '.repeat(40)}`,
+  text: `Step ${n}. ${Array.from({ length: 40 }, (_, lap) => `I am thinking at lap ${lap + 10}. `).join('')}`,
   ...call('glob', { pattern: `*.${n}` }),
 })
 const talks = (count) => Array.from({ length: count }, (_, n) => talk(n))
@@ -149,14 +149,16 @@ describe('summarizing', () => {
     const chat = await startChat({ contextWindow: 32_000 })
     drive(
       chat,
-      talks(40).map((step) => ({ ...step, reasoning: 'Hmm, well. '.repeat(500) })),
+      talks(40).map((step) => ({ ...step, reasoning: Array.from({ length: 500 }, (_, n) => `Hmm, ${n}.`).join('  ') })),
     )
-    await chat.say()
+    expect((await chat.say()).outcome).toBe('done')
     expect(Math.max(...chat.requests.map(size))).toBeLessThan(32_000)
   })
 
   test('leaves no "unchanged" note without its content', async () => {
-    const chat = await startChat({ files: { f: lines('f', 30) }, contextWindow: 16_000 })
+    // Each search finds a file, or this would be paused as a loop.
+    const found = Object.fromEntries(talks(40).map((_, n) => [`a.${n}`, '']))
+    const chat = await startChat({ files: { f: lines('f', 30), ...found }, contextWindow: 16_000 })
     drive(chat, [read('f'), ...talks(40).flatMap((step) => [step, read('f')])])
     await chat.say()
     const texts = chat.requests.map(({ messages }) => JSON.stringify(messages))

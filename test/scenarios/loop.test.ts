@@ -27,8 +27,13 @@ describe('the loop', () => {
     ])
     expect(chat.requests.at(-1).messages.at(-1).content).toBe('two')
     expect(
-      chat.view().items.map((item) => item.text ?? `${item.label.action} ${item.label.subject}: ${item.status}`),
-    ).toEqual([...['Go.', 'Look first.', 'read a.txt: ok', 'edit a.txt: ok', 'run cat a.txt: ok', 'Done.']])
+      chat
+        .view()
+        .items.map((item) => item.text ?? item.state ?? `${item.label.action} ${item.label.subject}: ${item.status}`),
+    ).toEqual([
+      ...['Go.', 'Look first.', 'read a.txt: ok', 'edit a.txt: ok', 'run cat a.txt: ok', 'Done.'],
+      'unverified',
+    ])
     expect(reduce(EMPTY_CHAT, chat.session.history())).toEqual(chat.view())
   })
 

@@ -373,7 +373,10 @@ describe('tasks', () => {
   })
 
   test('and the mode are given again after a summary and a restart', async () => {
-    const long = { text: 'Thinking. '.repeat(400), ...set({ id: 'T1', title: 'Survive', status: 'doing' }) }
+    const long = {
+      text: Array.from({ length: 400 }, (_, n) => `Idea ${n}.`).join(' '),
+      ...set({ id: 'T1', title: 'Survive', status: 'doing' }),
+    }
     const first = await inMode('plan', { script: [long, 'Paused.', 'Summary.', 'On it.'] })
     await first.say()
     await first.say('/compact')

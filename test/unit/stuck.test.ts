@@ -13,6 +13,7 @@ test.each([
   ...each('tests', 'python -m pytest -q, uv run pytest, python manage.py test, go test ./..., cargo test, make check'),
   ...each('tests', './run_tests.sh, node test/cart.test.js, bundle exec rspec, ./gradlew test, timeout 60 npm test'),
   ...each('tests', 'node ./tools/all.mjs --quiet, npm test 2>&1 | grep fail, npm run lint && npm test'),
+  ...each('tests', "node /lib/tape/bin/tape 'test/*.js', node_modules/.bin/jest"),
   ...each('static', 'npm run lint, npx tsc --noEmit, cargo check, go vet ./..., npm run build, ruff check .'),
   ...each(undefined, 'echo npm test, cat test/a.js, test -f a, mkdir test, git add test, npm install jest'),
   ...each(undefined, 'node latest.js, node tools/all.mjs.bak, rm -r tests, npm install'),

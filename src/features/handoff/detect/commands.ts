@@ -22,7 +22,9 @@ const STATIC = new RegExp(
 )
 /** A test file or a script for tests, run by itself or by an interpreter; or a runner that its name does not give away. */
 const RUNS_TESTS =
-  /^(?:(?:node|tsx|ts-node|deno run|bun|python[\d.]*|ruby|php|(?:ba|z)?sh)(?: -\S+)* )?\S*(?<![a-z])(?:tests?|specs?)(?![a-z])\S*(?: |$)|^(?:npx )?(?:tox|nox|phpunit|ava|tap|prove|cypress)\b|^npm t\b/i
+  /^(?:(?:node|tsx|ts-node|deno run|bun|python[\d.]*|ruby|php|(?:ba|z)?sh)(?: -\S+)* )?\S*(?<![a-z])(?:tests?|specs?)(?![a-z])\S*(?: |$)|^(?:npx )?(?:tox|nox|phpunit|ava|tape?|prove|cypress)\b|^npm t\b/i
+/** A runner that is started through its file. */
+const STARTS_RUNNER = /^node (?:-\S+ )*\S*\b(?:tape|jest|vitest|_?mocha|ava)(?:\.[cm]?js)?(?:\s|$)/
 const RUNS_THROUGH = /\s(?:test|\w*pytest|rspec|jest|vitest)(?:\s|$)/
 
 const FAILED =
@@ -52,7 +54,7 @@ function checkOf(part: Part, command: Command, scripts: string[]): Run['check'] 
   const words = plainest(part)
   const isScript = (script: string): boolean => `${part.text} `.replace(' ./', ' ').startsWith(`${script} `)
   if (STATIC.test(words)) return 'static'
-  if (scripts.some(isScript) || RUNS_TESTS.test(words)) return 'tests'
+  if (scripts.some(isScript) || RUNS_TESTS.test(words) || STARTS_RUNNER.test(words)) return 'tests'
   const isWrapped = /^(?:npx|pnpm|yarn|uv|poetry|bundle|docker|mix|swift|flutter|dart|bazel|rake|just|mvnw?|python3?) /
   if (isWrapped.test(words) && RUNS_THROUGH.test(words) && !/ (?:add|install|remove) /.test(words)) return 'tests'
   return purposeOf({ ...command, readOnly: false, parts: [part] }) === 'check' ? 'tests' : undefined

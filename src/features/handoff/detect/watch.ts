@@ -1,4 +1,5 @@
 /** Follows the steps of one thread, the user's or a sub-agent's, and puts each before the rules. */
+import { isMalformed } from '../../../core/calls'
 import type { Entry, ResultEntry } from '../../../protocol/entries'
 import type { Run } from './commands'
 import { Knowledge } from './knowledge'
@@ -33,7 +34,9 @@ export class Watch {
     if (entry.type === 'result') return this.complete(entry)
     if (entry.type === 'note') this.totals.notes++
     if (entry.type === 'assistant') {
-      this.calls = new Map(entry.calls.map((call) => [call.id, call]))
+      // The loop has its own limit for calls that are cut off, and a better remedy.
+      const whole = entry.calls.filter((call) => !isMalformed(call, entry))
+      this.calls = new Map(whole.map((call) => [call.id, call]))
       this.totals.reply++
       this.totals.tokens += (entry.usage?.input ?? 0) + (entry.usage?.output ?? 0)
     }

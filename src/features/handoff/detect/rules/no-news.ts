@@ -23,10 +23,10 @@ function stretch(counts: (step: Moment) => boolean, judge: (steps: Moment[], ste
   }
 }
 
-/** Different attempts that all end as earlier ones did. A probe that fails in silence is only a question answered. */
+/** Different attempts that all end as earlier ones did. A denial, or a probe that fails in silence, only answers a question. */
 export const fruitless = (): Rule =>
   stretch(
-    ({ kind, silent }) => kind === 'action' && !silent,
+    ({ kind, silent, outcome }) => kind === 'action' && !silent && outcome !== 'denied',
     (steps, { tokens }) => {
       const share = 1 - (steps[0]?.tokens ?? 0) / tokens
       if (steps.length < REPLIES_AT_MOST && !(share >= SHARE_OF_TOKENS)) return undefined
