@@ -1,8 +1,8 @@
-import { type Chat, EMPTY_CHAT, type Item, type Meter, type StepItem } from './chat'
+import { type Chat, EMPTY_CHAT, type Meter } from './chat'
 import type { AssistantEntry, Entry, Fix, QueuedPrompt, Usage } from './entries'
 import type { SessionEvent } from './events'
+import { callKey, draftIndex, dropDrafts, extend, newStep, redo, rewind, streamText, updateStep } from './transcript'
 
-const LIVE_CHARACTERS = 8000
 const SUMMARIZED = 'Summarized earlier messages to make room.'
 const EXTRACTED = 'Made room without a summary from the model: it keeps your messages and a list of its latest steps.'
 
@@ -70,25 +70,12 @@ function applyEntry(chat: Chat, entry: Entry): void {
       chat.rewinds = []
       break
     }
-    case 'rewind': {
-      let index = chat.items.findLastIndex(
-        (item) => item.key === `user:${entry.to}` || item.key === callKey(entry.to ?? ''),
-      )
-      // A reply's words go with its first call.
-      while (chat.items[index]?.type !== 'user' && ['text', 'reasoning'].includes(chat.items[index - 1]?.type ?? ''))
-        index--
-      const items = entry.conversation && index >= 0 ? chat.items.splice(index) : []
-      chat.rewinds = [...chat.rewinds, { id: entry.id, files: entry.files.length, items, work: chat.work }]
-      chat.work = items.flatMap((item) => ('work' in item && item.work) || [])[0] ?? chat.work
+    case 'rewind':
+      rewind(chat, entry)
       break
-    }
-    case 'redo': {
-      const rewind = chat.rewinds.find(({ id }) => id === entry.id)
-      chat.items = chat.items.concat(rewind?.items ?? [])
-      chat.work = rewind?.work ?? chat.work
-      chat.rewinds = chat.rewinds.filter((other) => other !== rewind)
+    case 'redo':
+      redo(chat, entry)
       break
-    }
     case 'stuck':
       chat.stuck = entry
       if (entry.pattern !== 'requested') notify('info', `Paused. ${entry.explanation}`)
@@ -173,47 +160,6 @@ function spend(meter: Meter, { usage }: { usage?: Usage }): Meter {
   }
 }
 
-function streamText(chat: Chat, type: 'text' | 'reasoning', delta: string): void {
-  const key = `${type}:${chat.replies}`
-  const index = draftIndex(chat, key)
-  const item = chat.items[index]
-  if (item?.type === type) chat.items[index] = { ...item, text: item.text + delta }
-  else chat.items.push({ type, key, text: delta, streaming: true })
-  chat.status = undefined
-}
-
-const callKey = (callId: string): string => `call:${callId}`
-
-const extend = (step: StepItem, delta: string): string => ((step.live ?? '') + delta).slice(-LIVE_CHARACTERS)
-
-function newStep(key: string, { label }: Pick<StepItem, 'label'>): StepItem {
-  return { type: 'step', key, label, status: 'waiting', facts: [] }
-}
-
-function updateStep(chat: Chat, key: string, change: (step: StepItem) => Partial<StepItem>): void {
-  const index = chat.items.findLastIndex((item) => item.key === key)
-  const step = chat.items[index]
-  if (step?.type === 'step') chat.items[index] = { ...step, ...change(step) }
-}
-
 function updateChild(chat: Chat, callId: string, event: SessionEvent): void {
   updateStep(chat, callKey(callId), (step) => ({ child: reduce(step.child ?? EMPTY_CHAT, [event]) }))
-}
-
-function isDraft(item: Item): boolean {
-  return item.type === 'step' ? item.status === 'drafting' : 'streaming' in item && item.streaming
-}
-
-/** Drafts lie at the end, where only notices can be among them. */
-const draftsStart = (chat: Chat): number => chat.items.findLastIndex((i) => !isDraft(i) && i.type !== 'notice') + 1
-
-function draftIndex(chat: Chat, key: string): number {
-  const start = draftsStart(chat)
-  const offset = chat.items.slice(start).findIndex((item) => item.key === key)
-  return offset < 0 ? -1 : start + offset
-}
-
-function dropDrafts(chat: Chat): void {
-  const tail = chat.items.splice(draftsStart(chat))
-  chat.items.push(...tail.filter((item) => !isDraft(item)))
 }

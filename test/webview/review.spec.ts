@@ -55,3 +55,11 @@ test('a rewind takes messages out and offers them again', async ({ sidebar, page
   await expect(page.getByText('Gone.')).toBeVisible()
   await expect(sidebar.button('Redo')).toBeHidden()
 })
+
+test('a long message is folded until it is opened', async ({ sidebar, page }) => {
+  await sidebar.open([user('A line.\n'.repeat(40))])
+  const height = async () => (await page.locator('.user-message').boundingBox())?.height ?? 0
+  const folded = await height()
+  await sidebar.button('Show all').click()
+  expect(await height()).toBeGreaterThan(folded * 3)
+})

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { useContext } from 'preact/hooks'
+import { useContext, useState } from 'preact/hooks'
 import type { Prompt } from '../../src/protocol/entries'
 import { Chip } from '../controls/chip'
 import { IconButton } from '../controls/icon'
@@ -7,13 +7,27 @@ import { post } from '../host'
 import { TranscriptContext } from './context'
 import './user-message.css'
 
+const FOLD_CHARACTERS = 1200
+const FOLD_LINES = 14
+
 export function UserMessage({ id, text, attachments }: Required<Prompt> & { id: string }): VNode {
   const isSubAgentsTask = useContext(TranscriptContext).prefix !== ''
+  const [open, setOpen] = useState(false)
+  const isLong = text.length > FOLD_CHARACTERS || text.split('\n').length > FOLD_LINES
   const run = (action: 'rewind' | 'editMessage') => (): void => post({ type: 'messageAction', action, id })
   return (
     <div class="user-message">
       <h2 class="visually-hidden">You</h2>
-      {text && <p dir="auto">{text}</p>}
+      {text && (
+        <p dir="auto" class={isLong && !open ? 'user-message-folded' : undefined}>
+          {text}
+        </p>
+      )}
+      {isLong && (
+        <button type="button" class="text-button" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {open ? 'Show less' : 'Show all'}
+        </button>
+      )}
       {attachments.length > 0 && (
         <ul class="chips" aria-label="Attachments">
           {attachments.map((attachment, index) => (

@@ -1,0 +1,43 @@
+/** What Tiller asks of the user, and tells them of a turn's end. */
+import type { StepLabel, View } from '../steps'
+import type { Prompt } from './conversation'
+
+/** What "Always allow" would allow from now on: commands or paths that match the pattern. */
+export interface Grant {
+  kind: 'bash' | 'edit' | 'read' | 'skill' | 'mcp'
+  pattern: string
+}
+
+export type PermissionLevel = 'askBeforeEdits' | 'standard' | 'allowAll'
+
+export type Question = {
+  id: string
+  /** The sub-agent's task, when it is a sub-agent that asks. */
+  from?: string
+} & (
+  | { kind: 'permission'; label: StepLabel; reason: string; view?: View; grants?: Grant[] }
+  | { kind: 'choice'; text: string; options: string[] }
+)
+
+export type Answer =
+  /** With `grants`, which the user may have edited, it holds for the project from now on. */
+  | { kind: 'allow'; grants?: Grant[] }
+  /** Also declines a choice. The model is told the reason. */
+  | { kind: 'deny'; reason?: string }
+  | { kind: 'choice'; text: string }
+
+/** A remedy that a front end offers as a button. */
+export type Fix = 'retry' | 'connect' | 'pickModel' | 'newChat' | 'settings'
+
+export interface Problem {
+  message: string
+  fixes: Fix[]
+}
+
+export interface TurnEndEntry {
+  type: 'turn_end'
+  outcome: 'done' | 'cancelled' | 'failed' | 'paused'
+  problem?: Problem
+  /** A message that was refused, for the user to correct. */
+  returned?: Prompt
+}
