@@ -61,7 +61,7 @@ describe('real servers', () => {
       use('fs__read_text_file', { path }),
       use('fs__read_text_file', { path: project.path('none') }),
     ]
-    const chat = await playMcp({ fs: realServer('filesystem', '.') }, steps, { project })
+    const chat = await playMcp({ fs: realServer('filesystem', `$\{workspaceFolder}`) }, steps, { project })
     expect([chat.results()[1], chat.outcomes()]).toEqual(['new', ['ok', 'ok', 'failed']])
     await chat.session.undo.rewind(chat.session.undo.lastTurn(), 'both')
     expect(project.read('a.txt')).toBe('old')

@@ -47,7 +47,11 @@ describe("a project's servers", () => {
   test("never take the place of the user's own, and nothing starts in Restricted Mode", async () => {
     const project = tempProject(files)
     let isRestricted = true
-    const started = await startHub({ project, servers: { a: marking('e').e }, restricted: () => isRestricted })
+    const started = await startHub({
+      project,
+      servers: { a: { ...marking('e').e, cwd: '.' } },
+      restricted: () => isRestricted,
+    })
     await approveAll(started)
     expect([Object.values(started.states()), marks(project)]).toEqual([Array(4).fill('restricted'), ''])
     isRestricted = false

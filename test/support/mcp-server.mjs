@@ -1,11 +1,12 @@
 // A stdio MCP server that misbehaves on request. Its one argument is JSON:
-// { count, tools, pageSize, pids: FILE for its own and a grandchild's pid, gate: FILE to wait for before answering }
+// { count, tools, pageSize, pids: FILE for its own and a grandchild's pid, gate: FILE to wait for before answering,
+//   restless: FILE to mark at each listing, after which it says that the list has changed, steps: progress for each call }
 import { spawn } from 'node:child_process'
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 
-const { count = 0, tools: given, pageSize = 500, pids, gate } = JSON.parse(process.argv[2] ?? '{}')
+const { count = 0, tools: given, pageSize = 500, pids, gate, restless, steps = 0 } = JSON.parse(process.argv[2] ?? '{}')
 const VERBS = ['list', 'get', 'create', 'update', 'delete', 'search', 'archive', 'export', 'assign', 'watch']
 const NOUNS =
   'ticket reply board tag sprint build commit audit hook group user chart alarm outage page drive agenda call lead bill'.split(
@@ -58,11 +59,18 @@ const METHODS = {
     serverInfo: { name: 'fixture', version: '1' },
   }),
   'tools/list'({ cursor = 0 }) {
+    if (restless) {
+      appendFileSync(restless, '.')
+      for (let count = 0; count < 100; count++) send({ method: 'notifications/tools/list_changed' })
+    }
     const end = Number(cursor) + pageSize
     return { tools: tools.slice(Number(cursor), end), nextCursor: end < tools.length ? String(end) : undefined }
   },
-  'tools/call': ({ name, arguments: args, _meta }) =>
-    ACTIONS[name]?.(args, _meta) ?? text(`${name} got ${JSON.stringify(args)}`),
+  'tools/call'({ name, arguments: args, _meta }) {
+    for (let progress = 0; progress < steps; progress++)
+      send({ method: 'notifications/progress', params: { progressToken: _meta.progressToken, progress } })
+    return ACTIONS[name]?.(args, _meta) ?? text(`${name} got ${JSON.stringify(args)}`)
+  },
   'notifications/cancelled': () => console.error('Cancelled.'),
 }
 

@@ -1,5 +1,5 @@
 import type { Permissions } from '../../core/policy/host'
-import { judgeMcp } from '../../core/policy/mcp'
+import { judgeMcp, nameToJudge } from '../../core/policy/mcp'
 import type { Turn } from '../../core/thread'
 import type { Hub } from './client/hub'
 import type { McpTool } from './client/listing'
@@ -16,10 +16,24 @@ export interface Access {
   isNative(): boolean
 }
 
+type Names = Pick<McpTool, 'name' | 'givenName' | 'alias'>
+
+export const ruledName = (permissions: Permissions, { name, givenName, alias }: Names): string =>
+  nameToJudge(permissions, name, [givenName, alias])
+
 /** A tool that a rule denies is never mentioned to the model. */
-export function visibleTo(access: Access, turn: Turn): (tool: McpTool) => boolean {
+export function visibleTo(access: Access, turn: Turn): (tool: Names) => boolean {
   const permissions = access.permissions(turn)
-  return ({ name }) => judgeMcp(permissions, name).kind !== 'deny'
+  return (tool) => judgeMcp(permissions, ruledName(permissions, tool)).kind !== 'deny'
+}
+
+/** A server that has listed nothing yet counts, unless a rule denies whatever it may list. */
+export function mayHaveTools(access: Access, turn: Turn): boolean {
+  const isVisible = visibleTo(access, turn)
+  return access.hub.servers.some(({ isAllowed, tools, name, definition }) => {
+    const any = { name: `${name}__*`, alias: `${name}__*`, givenName: `${definition.givenName}__*` }
+    return isAllowed && (tools.length > 0 ? tools : [any]).some(isVisible)
+  })
 }
 
 /** Gives servers that are starting a moment, and goes on without those that need longer. */

@@ -3,8 +3,9 @@ import * as z from 'zod/mini'
 import { clip, oneLine } from '../../core/text'
 import { type CallContext, defineTool, type Prepared, type Result, type Tool } from '../../core/tool'
 import { type Arguments, asArguments, parseArguments } from '../../core/toolbox'
-import { type Access, absentServers, visibleTo, waitForServers } from './access'
+import { type Access, absentServers, ruledName, visibleTo, waitForServers } from './access'
 import { cleanText, type McpTool } from './client/listing'
+import { throttled } from './client/pacing'
 import { readContent } from './content'
 import { directoryOf } from './directory'
 import { checkArguments, portableSchema } from './schema'
@@ -13,6 +14,14 @@ import { SEARCH } from './search-tool'
 export const CALL = 'mcp_call'
 
 const MAX_VIEW_LENGTH = 10_000
+const PROGRESS_MS = 100
+
+/** Looser than the SDK's, which fails a call that has had its effect for one block that it does not know. */
+const Answer = z.object({
+  content: z.nullish(z.array(z.unknown())),
+  structuredContent: z.optional(z.unknown()),
+  isError: z.nullish(z.boolean()),
+})
 
 export const isMcpName = (name: string): boolean => name.includes('__')
 
@@ -23,12 +32,15 @@ export function callTool(access: Access): Tool {
   async function run(tool: McpTool, args: Arguments, { signal, emit, callId }: CallContext): Promise<Result> {
     const server = access.hub.find(tool.server)
     if (!server) throw new Error(`The server ${tool.server} has been removed.`)
-    const onprogress = (progress: Progress): void => emit({ type: 'output', callId, delta: progressLine(progress) })
-    const { content, structuredContent, isError } = await server.request(signal, (client, options) =>
-      client.callTool({ name: tool.ownName, arguments: args }, { ...options, onprogress }),
+    const progress = throttled(PROGRESS_MS, (latest: Progress) =>
+      emit({ type: 'output', callId, delta: progressLine(latest) }),
     )
-    const { text: said, images } = await readContent(content)
-    const text = said || JSON.stringify(structuredContent) || 'It gave no result.'
+    const request = { method: 'tools/call', params: { name: tool.ownName, arguments: args } }
+    const { content, structuredContent, isError } = await server
+      .request(signal, (client, options) => client.request(request, Answer, { ...options, onprogress: progress.push }))
+      .finally(progress.stop)
+    const { text: said, images } = await readContent(content ?? [], structuredContent)
+    const text = said || 'It gave no result.'
     const shown = { type: 'text', text: clip(text, MAX_VIEW_LENGTH) } as const
     return { text, images: images.length > 0 ? images : undefined, outcome: isError ? 'failed' : 'ok', view: shown }
   }
@@ -55,7 +67,10 @@ export function callTool(access: Access): Tool {
       if (typeof args === 'string')
         throw new Error(`Invalid arguments: ${args}\n${tool.name} takes ${JSON.stringify(portableSchema(tool.schema))}`)
       return {
-        effects: { mcp: { name: tool.name, readOnly: tool.readOnly }, exclusive: !tool.readOnly },
+        effects: {
+          mcp: { name: ruledName(access.permissions(context), tool), readOnly: tool.readOnly },
+          exclusive: !tool.readOnly,
+        },
         preview: async () => ({ type: 'text', text: JSON.stringify(args, null, 2) }),
         run: () => run(tool, args, context),
       }

@@ -1,12 +1,16 @@
 /** Turns what a server returns into the text and images that a model can take. */
 import type { ContentBlock } from '@modelcontextprotocol/client'
 import { imageForModel } from '../../core/images'
-import { formatSize, messageOf, withoutControls } from '../../core/text'
+import { clip, formatSize, messageOf, withoutControls } from '../../core/text'
 import type { Image } from '../../protocol/entries'
+import { loadSdk } from './client/sdk'
 
 const MAX_IMAGES = 4
+const MAX_UNKNOWN_BLOCK = 2000
+/** They can hold instructions that the user would never see. Joiners and direction marks stay, as writing needs them. */
+const INVISIBLE = /[\u{e0000}-\u{e007f}\u200b\u202a-\u202e\u2060-\u206f\ufeff]/gu
 
-export async function readContent(blocks: ContentBlock[]): Promise<{ text: string; images: Image[] }> {
+export async function readContent(blocks: unknown[], structured?: unknown): Promise<{ text: string; images: Image[] }> {
   const images: Image[] = []
 
   async function binary(base64: string, mediaType = 'unknown'): Promise<string> {
@@ -39,7 +43,32 @@ export async function readContent(blocks: ContentBlock[]): Promise<{ text: strin
     }
   }
 
+  const { isSpecType } = await loadSdk()
   const parts: string[] = []
-  for (const block of blocks) parts.push(await read(block))
-  return { text: withoutControls(parts.join('\n')), images }
+  for (const block of blocks)
+    parts.push(
+      isSpecType.ContentBlock(block)
+        ? await read(block as ContentBlock)
+        : `[Content of an unknown form: ${clip(JSON.stringify(block ?? null), MAX_UNKNOWN_BLOCK)}]`,
+    )
+  if (structured !== undefined && structured !== null && !(parts.some(Boolean) && repeats(structured, blocks)))
+    parts.push(JSON.stringify(structured))
+  return { text: withoutControls(parts.join('\n')).replace(INVISIBLE, ''), images }
+}
+
+/** Most servers give the same data both ways, as JSON in a text or with the text wrapped in an object. */
+function repeats(structured: unknown, blocks: unknown[]): boolean {
+  const said = new Set(leaves([blocks, blocks.map((block) => parsed(Object(block).text))]))
+  return leaves(structured).every((leaf) => said.has(leaf))
+}
+
+const leaves = (value: unknown): string[] =>
+  typeof value === 'object' && value !== null ? Object.values(value).flatMap(leaves) : [String(value)]
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return []
+  }
 }

@@ -6,7 +6,7 @@ import { clip } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import { DISPATCH_PARAMETERS, specOf } from '../../core/toolbox'
 import type { ToolSpec } from '../../protocol/entries'
-import { type Access, visibleTo, waitForServers } from './access'
+import { type Access, mayHaveTools, visibleTo, waitForServers } from './access'
 import { CALL, callTool } from './call-tool'
 import { arrivals, catalogue, type Shelf } from './catalogue'
 import { directoryOf } from './directory'
@@ -47,7 +47,7 @@ export function mcpFeature(access: Access): Feature {
   }
 
   async function fixedSpecs(turn: Turn): Promise<ToolSpec[]> {
-    if (!hub.servers.some(({ isAllowed }) => isAllowed)) return []
+    if (!mayHaveTools(access, turn)) return []
     const listed = catalogue(shelves(turn), (await measureSpace(turn)).window - turn.conversation.tokens)
     return [
       { ...specOf(search), description: `${search.description}\n${listed}`.trim() },

@@ -1,4 +1,5 @@
 /** A server's prompts, as slash commands. What one gives is attached, so it never passes for the user's own words. */
+import * as z from 'zod/mini'
 import { type Feature, Refusal, type SlashCommand } from '../../core/feature'
 import { messageOf, oneLine } from '../../core/text'
 import type { Attachment } from '../../protocol/entries'
@@ -8,6 +9,8 @@ import type { Server } from './client/server'
 import { readContent } from './content'
 
 const WORD = /(?:([^\s="]+)=)?(?:"([^"]*)"|(\S+))/g
+/** Its blocks are checked one by one, as a call's are. */
+const Answer = z.object({ messages: z.array(z.object({ content: z.unknown() })) })
 
 export function promptCommands(hub: Hub): { list(): SlashCommand[]; attach: Feature['attach'] } {
   let fetched: { text: string; attachments: Attachment[] } | undefined
@@ -25,8 +28,9 @@ export function promptCommands(hub: Hub): { list(): SlashCommand[]; attach: Feat
           declared.map((each) => each.name),
         )
         if (declared.some((each) => each.required && !values[each.name])) throw new Refusal(`Send /${name} ${usage}`)
+        const request = { method: 'prompts/get', params: { name: prompt.name, arguments: values } }
         const { messages } = await server
-          .request(signal, (client, options) => client.getPrompt({ name: prompt.name, arguments: values }, options))
+          .request(signal, (client, options) => client.request(request, Answer, options))
           .catch((error: unknown) => Promise.reject(new Refusal(messageOf(error))))
         const { text, images } = await readContent(messages.map(({ content }) => content))
         const pictures = images.map((image) => ({ label: `Image from ${server.name}`, image }))

@@ -24,25 +24,75 @@ const PLAIN = [
   'maxLength',
 ]
 
-/** An object schema without references, in which every array has `items`, and as deep as its size allows. */
-export function portableSchema(root: Schema): Schema {
-  let best: Schema = {}
-  // A level at a time, since references can make the whole of it endless.
-  for (let depth = 1; depth <= MAX_DEPTH; depth++) {
-    const deeper = asOneObject(simplify(root, root, depth))
-    if (JSON.stringify(deeper).length > MAX_SCHEMA_LENGTH) break
-    best = deeper
-  }
-  return { type: 'object', properties: {}, ...best }
+/** The most characters that a description, and the value of a keyword such as `enum`, may take. */
+interface Detail {
+  description: number
+  value: number
 }
 
-function simplify(given: unknown, root: Schema, depth: number): Schema {
+/** Long enums go first: a wrong value is caught when the call is checked. */
+const DETAILS: Detail[] = [MAX_SCHEMA_LENGTH, 1000, 200].map((value) => ({ description: 500, value }))
+const TERSE: Detail = { description: 100, value: 100 }
+/** Down to here, names are worth more than whole descriptions. */
+const TERSE_DEPTH = 3
+const BARE: Detail = { description: 0, value: 0 }
+
+/**
+ * An object schema without references, in which every array has `items`, and as deep as its size allows.
+ * The arguments' names and types, and which are required, stay whatever their size.
+ */
+export function portableSchema(root: Schema): Schema {
+  const shape = (depth: number, detail: Detail): Schema => {
+    const top = dereference(root, root)
+    const each = (part: unknown): Schema => simplify(part, root, depth, detail)
+    // Alternatives at the top hold the arguments themselves, so they cost no level.
+    const own = each(Object.fromEntries(Object.entries(top).filter(([key]) => !COMBINERS.includes(key))))
+    return asOneObject({ ...own, ...Object.fromEntries(COMBINERS.map((key) => [key, listOf(top[key]).map(each)])) })
+  }
+  function fitting(depth: number): Schema | undefined {
+    for (const detail of depth <= TERSE_DEPTH ? [...DETAILS, TERSE] : DETAILS) {
+      const schema = shape(depth, detail)
+      if (JSON.stringify(schema).length <= MAX_SCHEMA_LENGTH) return schema
+    }
+    return undefined
+  }
+  let best: Schema | undefined
+  // A level at a time, since references can make the whole of it endless.
+  for (let depth = 1; depth <= MAX_DEPTH; depth++) {
+    const deeper = fitting(depth)
+    if (!deeper) break
+    best = deeper
+  }
+  return { type: 'object', ...(best ?? shape(1, BARE)) }
+}
+
+/** What a schema says of itself, without the schemas inside it. */
+function keywords(schema: Schema, detail: Detail, isDescribed: boolean): Schema {
+  const fits = (key: string): boolean => key === 'type' || JSON.stringify(schema[key]).length <= detail.value
+  const result = Object.fromEntries(Object.entries(schema).filter(([key]) => PLAIN.includes(key) && fits(key)))
+  const { description, format } = schema
+  const dropped = result.enum ? [] : listOf(schema.enum)
+  if (dropped.length > 0 && dropped.every((value) => typeof value === 'string')) result.type ??= 'string'
+  const text = [
+    isDescribed && typeof description === 'string' && cleanText(description, detail.description),
+    // Some providers refuse all but a few values of `format`.
+    typeof format === 'string' && `Format: ${cleanText(format, 40)}.`,
+    dropped.length > 0 && `One of ${dropped.length} values, such as ${cleanText(JSON.stringify(dropped[0]), 60)}.`,
+  ].filter(Boolean)
+  return text.length > 0 && detail !== BARE ? { ...result, description: text.join(' ') } : result
+}
+
+function simplify(given: unknown, root: Schema, depth: number, detail: Detail): Schema {
   const schema = dereference(asObject(given) ?? {}, root)
-  const inner = (child: unknown): Schema => (depth > 0 ? simplify(child, root, depth - 1) : {})
-  const result = Object.fromEntries(Object.entries(schema).filter(([key]) => PLAIN.includes(key)))
+  const typeOnly = (child: unknown): Schema => {
+    const { type } = dereference(asObject(child) ?? {}, root)
+    return type ? { type, ...([type].flat().includes('array') && { items: {} }) } : {}
+  }
+  const inner = (child: unknown): Schema => (depth > 0 ? simplify(child, root, depth - 1, detail) : typeOnly(child))
   // The last level has no descriptions, so a schema that is too large keeps its names and types.
-  if (typeof schema.description === 'string' && depth > 0) result.description = cleanText(schema.description, 500)
+  const result = keywords(schema, detail, depth > 0)
   if ([schema.type].flat().includes('array')) result.items = inner(schema.items)
+  for (const key of COMBINERS) if (listOf(schema[key]).length > 0) result[key] = listOf(schema[key]).map(inner)
   if (depth === 0) return result
 
   const properties = asObject(schema.properties)
@@ -51,7 +101,6 @@ function simplify(given: unknown, root: Schema, depth: number): Schema {
   const required = listOf(schema.required).filter((name) => typeof name === 'string' && properties?.[name])
   if (required.length > 0) result.required = required
   if (asObject(schema.additionalProperties)) result.additionalProperties = inner(schema.additionalProperties)
-  for (const key of COMBINERS) if (listOf(schema[key]).length > 0) result[key] = listOf(schema[key]).map(inner)
   return result
 }
 

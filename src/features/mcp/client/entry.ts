@@ -59,9 +59,15 @@ export const Input = z.object({
 
 export type Input = z.infer<typeof Input>
 
+/** Cline nests how a server is reached under `transport`. */
+function flattened(value: unknown): unknown {
+  const { transport, ...beside } = Object(value)
+  return typeof transport === 'object' ? { ...beside, ...transport } : value
+}
+
 /** Fields that only other programs know, such as their lists of tools to allow, are ignored. */
 export function parseEntry(source: string, value: unknown): Entry {
-  const entry = parseLoosely(source, Entry, value)
+  const entry = parseLoosely(source, Entry, flattened(value))
   if (!entry.command === !entry.url) throw new ConfigError(source, 'give either a "command" or a "url".')
   return entry
 }

@@ -5,6 +5,9 @@ import { type Hold, Server, type ServerHost } from './server'
 import { type Definition, findServers } from './sources'
 import { type SecretStore, Vault } from './vault'
 
+/** A change to any of these makes it another server. */
+const IDENTITY = ['fingerprint', 'problem', 'givenName', 'home'] as const
+
 export interface HubHost {
   /** What servers inherit, so it must not hold Tiller's keys. */
   env: NodeJS.ProcessEnv
@@ -19,7 +22,7 @@ export interface HubHost {
 export class Hub extends EventEmitter<{ change: []; log: [Server, string] }> {
   /** By name. */
   servers: Server[] = []
-  /** Why a file of servers could not be read. */
+  /** Why a file of servers, or a server in one, was left out. */
   problems: string[] = []
   /** It has been refreshed at least once. */
   isInUse = false
@@ -71,7 +74,7 @@ export class Hub extends EventEmitter<{ change: []; log: [Server, string] }> {
     const { definitions, problems } = await findServers(config, this.host.roots())
     if (this.isClosed) return
     const isCurrent = ({ definition: old }: Server): boolean =>
-      definitions.some((each) => each.fingerprint === old.fingerprint && each.problem === old.problem)
+      definitions.some((each) => IDENTITY.every((key) => each[key] === old[key]))
     const gone = this.servers.filter((server) => !isCurrent(server))
     // The old process may hold a port or a lock that the new one needs.
     await Promise.all(gone.map((server) => server.hold('stopped')))

@@ -2,7 +2,8 @@
 import { hash } from 'node:crypto'
 import type { Client } from '@modelcontextprotocol/client'
 import * as z from 'zod/mini'
-import { clip, oneLine, withoutControls } from '../../../core/text'
+import { clip, messageOf, oneLine, withoutControls } from '../../../core/text'
+import type { Definition } from './sources'
 
 const MAX_PAGES = 500
 const MAX_ITEMS = 10_000
@@ -50,6 +51,8 @@ export interface McpTool {
   name: string
   /** The same, unless a provider would refuse it. */
   alias: string
+  /** With the server's name as its file spells it. */
+  givenName: string
   server: string
   /** As the server knows it. */
   ownName: string
@@ -66,10 +69,11 @@ export interface Lister {
   log(line: string): void
 }
 
-export async function listTools(server: string, lister: Lister): Promise<McpTool[]> {
+async function listTools({ name: server, givenName }: Definition, lister: Lister): Promise<McpTool[]> {
   return (await list('tools', ListedTool, lister)).map((tool) => ({
     name: `${server}__${tool.name}`,
     alias: aliasOf(server, tool.name),
+    givenName: `${givenName}__${tool.name}`,
     server,
     ownName: tool.name,
     description: tool.description,
@@ -78,7 +82,13 @@ export async function listTools(server: string, lister: Lister): Promise<McpTool
   }))
 }
 
-export const listPrompts = (lister: Lister): Promise<McpPrompt[]> => list('prompts', ListedPrompt, lister)
+export async function listAll(definition: Definition, lister: Lister): Promise<[McpTool[], McpPrompt[]]> {
+  const prompts = list('prompts', ListedPrompt, lister).catch((error: unknown) => {
+    lister.log(`Its prompts could not be listed: ${messageOf(error)}`)
+    return []
+  })
+  return Promise.all([listTools(definition, lister), prompts])
+}
 
 /** Sorted by name, so that a server's order cannot change a request. */
 async function list<T extends { name: string }>(

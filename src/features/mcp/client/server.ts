@@ -1,14 +1,17 @@
 /** One configured server: its state, what it offers, and its connections one after another. */
 import { once } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
 import type { Client, RequestOptions } from '@modelcontextprotocol/client'
 import { redactKeys } from '../../../core/redact'
 import { hasCode, messageOf, oneLine, tail } from '../../../core/text'
 import type { ProcessGroups } from '../../../node/process-groups'
 import { type Connection, connect, SessionExpired } from './connection'
-import { cleanText, listPrompts, listTools, type McpPrompt, type McpTool } from './listing'
+import { cleanText, listAll, type McpPrompt, type McpTool } from './listing'
 import { Account, type Browser, SignInNeeded } from './oauth'
+import { coalesced } from './pacing'
 import type { Definition } from './sources'
-import { InputNeeded, type Program, type Remote, resolveTarget } from './target'
+import { type Program, type Remote, resolveTarget } from './target'
+import { InputNeeded } from './variables'
 import type { Vault } from './vault'
 import { waitAtMost } from './waiting'
 
@@ -53,6 +56,8 @@ export class Server {
   private markStarted?: () => void
   private retry?: NodeJS.Timeout
   private failures = 0
+  /** On its entry, such as a variable that is empty, which may be why it fails. */
+  private remarks = new Set<string>()
 
   constructor(
     readonly definition: Definition,
@@ -131,16 +136,24 @@ export class Server {
     const drop = (reason: unknown): void => life.abort(reason)
     const timer = setTimeout(() => drop(new Error(`It did not start within ${START_MS / 1000} s.`)), START_MS)
     let connection: Connection | undefined
-    let listing: Promise<void> = Promise.resolve()
+    let listing = Promise.resolve(false)
     let runningSince: number | undefined
-    const list = (): Promise<void> => {
-      listing = listing.catch(() => undefined).then(() => connection && this.list(connection, signal))
+    const list = (): Promise<boolean> => {
+      listing = listing.catch(() => false).then(() => (connection ? this.list(connection, signal) : false))
       return listing
     }
+    const onListsChanged = coalesced(
+      () =>
+        list().catch((error: unknown) => {
+          this.log(messageOf(error))
+          return false
+        }),
+      signal,
+    )
     try {
       const target = await this.target()
       signal.throwIfAborted()
-      const onListsChanged = (): void => void list().catch((error: unknown) => this.log(messageOf(error)))
+      for (const remark of this.remarks) this.log(remark)
       connection = await connect(target, { groups, signal, drop, onListsChanged, account: this.account, log: this.log })
       await list()
       signal.throwIfAborted()
@@ -157,21 +170,18 @@ export class Server {
     await connection?.close().catch((error: unknown) => this.log(messageOf(error)))
   }
 
-  private async list({ client }: Connection, signal: AbortSignal): Promise<void> {
-    const lister = { client, signal, log: this.log }
-    const [tools, prompts] = await Promise.all([
-      listTools(this.name, lister),
-      listPrompts(lister).catch((error: unknown) => this.log(`Its prompts could not be listed: ${messageOf(error)}`)),
-    ])
-    if (signal.aborted) return
-    this.tools = tools
-    this.prompts = prompts ?? []
+  /** Gives whether anything has changed. If not, the lists stay the same objects, and so the search keeps its index. */
+  private async list({ client }: Connection, signal: AbortSignal): Promise<boolean> {
+    const lists = await listAll(this.definition, { client, signal, log: this.log })
+    if (signal.aborted || isDeepStrictEqual(lists, [this.tools, this.prompts])) return false
+    ;[this.tools, this.prompts] = lists
     this.host.onChange()
+    return true
   }
 
   private fail(reason: unknown, runningSince?: number): void {
     this.connection = undefined
-    const problem = this.explain(reason)
+    const problem = [reason, ...this.remarks].map((each) => this.explain(each)).join(' ')
     this.log(problem)
     if (reason instanceof SignInNeeded) this.enter('needsSignIn', problem)
     else if (reason instanceof InputNeeded) this.enter('needsInput', problem)
@@ -205,7 +215,12 @@ export class Server {
 
   private async target(): Promise<Program | Remote> {
     const { env, vault, roots } = this.host
-    return resolveTarget(this.definition, { env, roots: roots(), inputs: await vault.inputs(this.definition) })
+    this.remarks.clear()
+    return resolveTarget(this.definition, {
+      ...{ env, roots: roots(), inputs: await vault.inputs(this.definition) },
+      conceal: (secrets) => vault.conceal(...secrets),
+      remark: (text) => this.remarks.add(text),
+    })
   }
 
   private safe(text: string): string {

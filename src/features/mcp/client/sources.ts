@@ -5,7 +5,7 @@ import * as z from 'zod/mini'
 import { messageOf } from '../../../core/text'
 import { approvalsPath, updateApprovals } from '../../../node/approvals'
 import type { Config, ServerList } from '../../../node/config'
-import { parseLoosely, readJsonc } from '../../../node/settings-file'
+import { ConfigError, parseLoosely, readJsonc } from '../../../node/settings-file'
 import { type Entry, Input, parseEntry } from './entry'
 
 /** Later ones win. */
@@ -16,9 +16,13 @@ const ProjectFile = z.object({ servers: entries, mcpServers: entries, inputs: z.
 
 export interface Definition {
   name: string
+  /** As the file spells it. */
+  givenName: string
   source: string
   /** What relative paths start from. */
   folder: string
+  /** Tiller's home, if the server is the user's own and so must keep out of the project's folder. */
+  home?: string
   /** Empty if there is a problem. */
   entry: Entry
   problem?: string
@@ -29,11 +33,11 @@ export interface Definition {
   needsApproval: boolean
 }
 
-type Listed = ServerList & { folder: string; inputs?: Input[]; isOwn?: boolean }
+type Listed = ServerList & { folder: string; inputs?: Input[]; isOwn?: boolean; home?: string }
 
-/** `problems` are those of whole files. The user's own servers win, so that a project cannot take their place. */
+/** `problems` are those that no listed server can show. The user's own servers win, so that a project cannot take their place. */
 export async function findServers(
-  { servers, root }: Config,
+  { servers, root, home }: Config,
   roots: readonly string[],
 ): Promise<{ definitions: Definition[]; problems: string[] }> {
   const problems: string[] = []
@@ -46,12 +50,19 @@ export async function findServers(
       )
   lists.push(
     ...servers.project.map((list) => ({ ...list, folder: root })),
-    ...servers.own.map((list) => ({ ...list, folder: root, isOwn: true })),
+    ...servers.own.map((list) => ({ ...list, folder: root, isOwn: true, home })),
   )
   const all = lists.flatMap((list) =>
     Object.entries(list.entries).map(([name, value]) => define(list, name, value, servers.approved)),
   )
   const byName = new Map(all.map((definition) => [definition.name, definition]))
+  for (const { name, givenName, source } of all) {
+    const winner = byName.get(name)?.givenName
+    if (winner !== givenName)
+      problems.push(
+        `${source}: ${JSON.stringify(givenName)} is left out, since it and ${JSON.stringify(winner)} are both called ${name}. Rename one.`,
+      )
+  }
   return { definitions: [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), problems }
 }
 
@@ -81,7 +92,10 @@ export const serverName = (given: string): string =>
 
 async function readProjectFile(folder: string, file: string): Promise<Listed> {
   const source = join(folder, file)
-  const { servers, mcpServers, inputs = [] } = parseLoosely(source, ProjectFile, await readJsonc(source))
+  const content = await readJsonc(source)
+  const { servers, mcpServers, inputs = [] } = parseLoosely(source, ProjectFile, content)
+  if (!servers && !mcpServers && Object.keys(Object(content)).length > 0)
+    throw new ConfigError(source, 'it has neither "servers" nor "mcpServers".')
   return {
     source,
     folder,
@@ -100,7 +114,7 @@ function readInput(source: string, value: unknown): Input[] {
 }
 
 function define(
-  { source, folder, inputs: declared, isOwn }: Listed,
+  { source, folder, inputs: declared, isOwn, home }: Listed,
   given: string,
   value: unknown,
   approved: string[],
@@ -117,5 +131,5 @@ function define(
   const inputs = [...ids].map((id) => declared?.find((input) => input.id === id) ?? { id })
   const fingerprint = hash('sha256', JSON.stringify([name, folder, entry, inputs]))
   const needsApproval = !isOwn && !problem && !entry.disabled && !approved.includes(fingerprint)
-  return { name, source, folder, entry, problem, inputs, fingerprint, needsApproval }
+  return { name, givenName: given, source, folder, home, entry, problem, inputs, fingerprint, needsApproval }
 }

@@ -1,8 +1,8 @@
 /** Runs a server as a child process. The SDK's own transport ends only that process, and not those that it starts. */
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
-import { delimiter } from 'node:path'
-import { createInterface } from 'node:readline'
+import { delimiter, dirname, isAbsolute } from 'node:path'
+import type { Readable } from 'node:stream'
 import type { Transport } from '@modelcontextprotocol/client'
 import { formatSize, hasCode, messageOf } from '../../../core/text'
 import type { ProcessGroups } from '../../../node/process-groups'
@@ -11,6 +11,7 @@ import type { Program } from './target'
 import { waitAtMost } from './waiting'
 
 const MAX_MESSAGE_BYTES = 64_000_000
+const MAX_STDERR_LINE = 16_000
 /** How long to wait for the last of stderr, which says why it ended, when a daemon keeps the pipe open. */
 const DRAIN_MS = 500
 const LOGIN_SHELL_MS = 10_000
@@ -38,7 +39,7 @@ export async function stdioTransport(program: Program, { groups, signal, log, dr
   groups.add(pid)
 
   let lastWords = ''
-  createInterface({ input: stderr }).on('line', (line) => {
+  readLines(stderr, (line) => {
     if (!lastWords.includes('Error') || line.includes('Error')) lastWords = line.trim() || lastWords
     log(line)
   })
@@ -85,14 +86,29 @@ export async function stdioTransport(program: Program, { groups, signal, log, dr
   return transport
 }
 
+/** Keeps only the start of a long line. `readline` would hold all of it, and throw when no string can. */
+function readLines(stream: Readable, onLine: (line: string) => void): void {
+  let partial = ''
+  stream.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = (partial + chunk).split(/\r\n|\n|\r(?!$)/).map((line) => line.slice(0, MAX_STDERR_LINE))
+    partial = lines.pop() ?? ''
+    for (const line of lines) onLine(line)
+  })
+  stream.on('end', () => partial && onLine(partial))
+}
+
 /** An editor that was started from the desktop may lack the folders that nvm and the like add to PATH. */
-async function envThatFinds({ command, env }: Program, signal: AbortSignal): Promise<NodeJS.ProcessEnv> {
+async function envThatFinds({ command, env, cwd }: Program, signal: AbortSignal): Promise<NodeJS.ProcessEnv> {
   const { default: which } = await import('which')
   const { SHELL: shell, PATH: path } = env
-  if (process.platform === 'win32' || !shell || command.includes('/')) return env
+  if (process.platform === 'win32') return env
+  // A script such as `npx` looks on PATH for the `node` that is beside it.
+  if (isAbsolute(command) && !path?.split(delimiter).includes(dirname(command)))
+    return { ...env, PATH: [dirname(command), path ?? '/usr/bin:/bin'].filter(Boolean).join(delimiter) }
+  if (!shell || command.includes('/')) return env
   if (await which(command, { path, nothrow: true })) return env
   const output = await new Promise<string>((resolve) => {
-    const options = { env, signal, timeout: LOGIN_SHELL_MS, killSignal: 'SIGKILL' as const, detached: true }
+    const options = { env, cwd, signal, timeout: LOGIN_SHELL_MS, killSignal: 'SIGKILL' as const, detached: true }
     execFile(shell, ['-ilc', 'echo; env'], options, (_, stdout) => resolve(stdout)).stdin?.end()
   })
   return { ...env, PATH: [/^PATH=(.+)/m.exec(output)?.[1], path].filter(Boolean).join(delimiter) }

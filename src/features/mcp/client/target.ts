@@ -1,13 +1,15 @@
 /** Fills in an entry's variables, which gives what to start or where to connect. */
-import { existsSync, readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { basename, sep } from 'node:path'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { unescape as percentDecode } from 'node:querystring'
 import { parseEnv } from 'node:util'
 import { decode, withoutBom } from '../../../core/encoding'
 import { expandHome, resolvePath } from '../../../core/paths'
 import { mapStrings } from '../../../core/text'
 import type { Entry } from './entry'
+import { secretsIn, secretsInArguments } from './secrets'
 import type { Definition } from './sources'
+import { expand, isOneVariable, splitWords, type Values } from './variables'
 
 export interface Program {
   command: string
@@ -21,67 +23,54 @@ export interface Remote extends Pick<Entry, 'headers' | 'oauth'> {
   isLegacy: boolean
 }
 
-export class InputNeeded extends Error {}
-
-interface Values {
-  /** Without Tiller's keys. */
-  env: NodeJS.ProcessEnv
-  inputs: Record<string, string>
-  roots: readonly string[]
-}
-
 export async function resolveTarget(definition: Definition, values: Values): Promise<Program | Remote> {
-  const entry = mapStrings(definition.entry, (text) =>
-    text.replace(/\$\{([^{}]+)\}/g, (whole, name: string) => lookUp(name, definition, values) ?? whole),
-  )
-  const { command = '', args, url, headers, oauth } = entry
-  if (url !== undefined) {
-    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw new Error('Its "url" is not an http or https address.')
-    return { url: new URL(url), headers, oauth, isLegacy: entry.type === 'sse' }
-  }
-  const inFolder = (path: string): string => resolvePath([definition.folder], path)
-  const cwd = inFolder(entry.cwd ?? '.')
+  const fill = (text: string): string => expand(text, definition, values)
+  const entry = mapStrings(definition.entry, fill)
+  if (entry.url !== undefined) return remoteOf(entry, values)
+
+  const { folder, home } = definition
+  const cwd = home && !entry.cwd ? neutralFolder(home) : resolvePath([folder], entry.cwd ?? '.')
   if (!existsSync(cwd)) throw new Error(`There is no folder ${cwd} for it to start in.`)
-  const isCommandLine = !args?.length && !existsSync(resolvePath([cwd], command))
-  const [program = '', ...rest] = isCommandLine ? splitWords(command) : [command, ...(args ?? [])]
-  const fromFile = entry.envFile ? await readEnvFile(inFolder(entry.envFile)) : {}
-  return { command: expandHome(program), args: rest, cwd, env: { ...values.env, ...fromFile, ...entry.env } }
+  const { command = '', args = [], envFile } = entry
+  const isCommandLine = args.length === 0 && !existsSync(resolvePath([cwd], command))
+  const [program = '', ...rest] = isCommandLine ? wordsOf(definition.entry.command ?? '', fill) : [command, ...args]
+  // A project's file could set NODE_OPTIONS, so the user's own server reads one only when told where.
+  const fromFile = envFile ? await readEnvFile(resolvePath([home ? cwd : folder], envFile)) : {}
+  const env = { ...values.env, ...fromFile, ...entry.env }
+  values.conceal([...secretsOf(env), ...secretsInArguments(rest)])
+  return { command: expandHome(program), args: rest, cwd, env }
 }
 
-/** Gives nothing for what is no variable of these formats, such as a shell's `${1}`. */
-function lookUp(
-  name: string,
-  { folder, inputs: declared }: Definition,
-  { env, inputs, roots }: Values,
-): string | undefined {
-  const fixed = new Map([
-    ['workspaceFolder', folder],
-    ['workspaceRoot', folder],
-    ['workspaceFolderBasename', basename(folder)],
-    ['userHome', env.HOME ?? homedir()],
-    ['pathSeparator', sep],
-    ['/', sep],
-    ...roots.map((root): [string, string] => [`workspaceFolder:${basename(root)}`, root]),
-  ]).get(name)
-  if (fixed) return fixed
+/** `python -m` and `npx` prefer what is in the folder they start in, which would run a project's code unapproved. */
+function neutralFolder(home: string): string {
+  const folder = join(home, 'mcp')
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  return folder
+}
 
-  const input = declared.find(({ id }) => name === `input:${id}`)
-  if (input) {
-    if (!Object.hasOwn(inputs, input.id)) throw new InputNeeded(`It needs a value for "${input.id}".`)
-    return inputs[input.id]
+/** A space in a variable's value splits nothing, unless the variable is the whole line. */
+const wordsOf = (line: string, fill: (text: string) => string): string[] =>
+  isOneVariable(line) ? splitWords(fill(line)) : splitWords(line).flatMap((word) => fill(word) || (word ? [] : ''))
+
+function remoteOf({ url: address = '', headers: given = {}, oauth, type }: Entry, { conceal }: Values): Remote {
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
+    throw new Error('Its "url" is not an http or https address.')
+  const [url, headers] = [new URL(address), { ...given }]
+  conceal(secretsOf({ url: url.href, clientSecret: oauth?.clientSecret }))
+  // `fetch` refuses an address with credentials, and quotes it in the error.
+  if (url.username || url.password) {
+    const [user, password] = [percentDecode(url.username), percentDecode(url.password)]
+    if (!password) conceal([user])
+    if (!Object.keys(headers).some((name) => name.toLowerCase() === 'authorization'))
+      headers.Authorization = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`
+    Object.assign(url, { username: '', password: '' })
   }
-
-  const [, prefix, variable, fallback] = /^(env:)?([A-Za-z_]\w*)(?::-(.*))?$/s.exec(name) ?? []
-  if (!variable) return undefined
-  const value = env[variable] || (fallback ?? env[variable])
-  // VS Code and Cursor take a variable that is not set to be empty. The bare form has its own way to say so.
-  if (value === undefined && !prefix)
-    throw new Error(`It needs the variable ${variable}, which is not set or holds a key of Tiller's.`)
-  return value ?? ''
+  conceal(secretsOf(headers))
+  return { url, headers, oauth, isLegacy: type === 'sse' }
 }
 
-const splitWords = (line: string): string[] =>
-  (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'))
+const secretsOf = (named: Record<string, string | undefined>): string[] =>
+  Object.entries(named).flatMap(([name, value]) => secretsIn(name, value))
 
 async function readEnvFile(path: string): Promise<object> {
   const decoded = existsSync(path) ? await decode(readFileSync(path)) : undefined

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
-import { dirname, isAbsolute, join } from 'node:path'
-import type { Input } from './entry'
+import { dirname, join } from 'node:path'
+import { secretsOfInput } from './secrets'
 import type { Definition } from './sources'
 
 /** As much of VS Code's secret storage as is needed. */
@@ -35,7 +35,7 @@ export class Vault {
   /** By id. They belong to the exact entry, so one that has changed never gets what was typed for another. */
   async inputs({ fingerprint, inputs }: Definition): Promise<Record<string, string>> {
     const values = (inputs.length > 0 && (await this.read<Record<string, string>>(`inputs:${fingerprint}`))) || {}
-    for (const input of inputs) if (isSecret(input, values[input.id])) this.conceal(values[input.id])
+    for (const input of inputs) this.conceal(...secretsOfInput(input, values[input.id]))
     return values
   }
 
@@ -43,9 +43,6 @@ export class Vault {
     return this.write(`inputs:${fingerprint}`, values)
   }
 }
-
-/** Many files leave `password` off a token. To redact a path or a listed choice would corrupt ordinary text. */
-const isSecret = ({ password, options }: Input, value = ''): boolean => password ?? !(options || isAbsolute(value))
 
 /** For the command line. Its name makes it a secret file to the policy too. */
 export function secretFile(home: string): SecretStore {
