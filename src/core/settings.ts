@@ -1,7 +1,11 @@
 /** Every setting. The VS Code settings, the JSON Schema and docs/settings.md are generated from this. */
 import * as z from 'zod/mini'
 
-export function setting<T extends z.ZodMiniType>(schema: T, description: string, fallback?: z.input<T>): z.ZodMiniOptional<T> {
+export function setting<T extends z.ZodMiniType>(
+  schema: T,
+  description: string,
+  fallback?: z.input<T>,
+): z.ZodMiniOptional<T> {
   const optional = z.optional(schema)
   z.globalRegistry.add(optional, { description, default: fallback })
   return optional

@@ -18,7 +18,10 @@ export const Entry = z.object({
   args: setting(z.array(word), 'Its arguments.'),
   env: setting(words, 'Variables to add to its environment.'),
   envFile: setting(z.string(), 'A file of more variables.'),
-  cwd: setting(z.string(), "Where it starts. By default, the project's folder."),
+  cwd: setting(
+    z.string(),
+    "Where it starts. By default, the project's folder for a project's server, and a neutral one for your own.",
+  ),
   url: setting(z.string(), 'The address of a server that is already running.'),
   headers: setting(words, 'Sent with each request.'),
   oauth: setting(
