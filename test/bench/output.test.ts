@@ -5,8 +5,8 @@ import { present } from '../fixtures/output/present'
 import { percent, report, sum, whole } from './support/figures'
 import { countTokens } from './support/ledger'
 
-function measure(fixture) {
-  const { text } = present(fixture.command, fixture.output)
+async function measure(fixture) {
+  const { text } = await present(fixture.command, fixture.output)
   expect(missingFrom(text, fixture), fixture.name).toEqual([])
   return { ...fixture, printed: countTokens(fixture.output), shown: countTokens(text) }
 }
@@ -18,8 +18,8 @@ function row(label, runs) {
   return [label, runs.length, whole(total(runs, 'printed')), whole(total(runs, 'shown')), saved(runs), saved(plain)]
 }
 
-test('output', () => {
-  const runs = FIXTURES.map(measure)
+test('output', async () => {
+  const runs = await Promise.all(FIXTURES.map(measure))
   const runsOf = (name) => runs.filter(({ runner }) => runner === name)
   const runners = [...new Set(runs.map(({ runner }) => runner))]
   report('output', [

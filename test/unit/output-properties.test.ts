@@ -23,13 +23,13 @@ const runsOf = (pieces, end) =>
     .map((runs) => runs.map(([piece, count]) => (piece + end).repeat(count)).join(''))
 const report = runsOf([...HARMLESS, '  ✗ rounds', '    expected:', '    at a.js:1:2', '9 passed'], '\n')
 
-test('the result does not depend on how the stream is chunked', () => {
+test('the result does not depend on how the stream is chunked', async () => {
   const controls = ['\r', '\b', '\n', '\x1b', '\x1b[31m', '\x1b[7A', '\x1b[B', '\x1b[2K', '\x1b[J', '\x1b]0;a\x1b\\']
   const drawing = runsOf([...controls, 'text', 'wide😀'.repeat(30)], '')
   const output = fc.array(fc.oneof(report, drawing), { maxLength: 4 }).map((parts) => parts.join(''))
   const sizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 9000 })), { minLength: 1 })
-  check(
-    fc.property(command, output, sizes, budget, (command, output, sizes, budget) => {
+  await check(
+    fc.asyncProperty(command, output, sizes, budget, async (command, output, sizes, budget) => {
       const characters = [...output]
       const chunks = []
       for (let at = 0; at < characters.length; ) {
@@ -37,16 +37,16 @@ test('the result does not depend on how the stream is chunked', () => {
         chunks.push(characters.slice(at, end).join(''))
         at = end
       }
-      expect(present(command, chunks, budget)).toEqual(present(command, output, budget))
+      expect(await present(command, chunks, budget)).toEqual(await present(command, output, budget))
     }),
   )
 })
 
-test('apart from its notes, the result is a subsequence of the lines, and it fits', () => {
-  check(
-    fc.property(command, report, budget, (command, report, budget) => {
+test('apart from its notes, the result is a subsequence of the lines, and it fits', async () => {
+  await check(
+    fc.asyncProperty(command, report, budget, async (command, report, budget) => {
       const output = `Error: first\n${report}last`
-      const { text } = present(command, output, budget)
+      const { text } = await present(command, output, budget)
       const remaining = output.split('\n').values()
       const isLater = (line) => {
         for (const candidate of remaining) if (candidate === line) return true
@@ -58,7 +58,7 @@ test('apart from its notes, the result is a subsequence of the lines, and it fit
   )
 })
 
-test('a failure planted anywhere survives', () => {
+test('a failure planted anywhere survives', async () => {
   const failure = fc.constantFrom(
     '  ✗ rounds\n    expected 1 to be 2\n    at test/a.js:7:1',
     'not ok 9 - rounds\n  ---\n  location: a.js:7:1\n  ...',
@@ -67,9 +67,9 @@ test('a failure planted anywhere survives', () => {
     'Traceback (most recent call last):\n  File "a.py", line 7\n    b()\nKeyError: 1',
   )
   const noise = runsOf(HARMLESS, '\n')
-  check(
-    fc.property(command, noise, failure, noise, budget, (command, before, failure, after, budget) => {
-      expect(present(command, `${before}${failure}\n${after}`, budget).text).toContain(failure)
+  await check(
+    fc.asyncProperty(command, noise, failure, noise, budget, async (command, before, failure, after, budget) => {
+      expect((await present(command, `${before}${failure}\n${after}`, budget)).text).toContain(failure)
     }),
   )
 })

@@ -11,26 +11,26 @@ const POINTER = '[The whole output is in /saved/output.txt]'
 describe.each(FIXTURES)('real output: $name', (fixture) => {
   const { command, output } = fixture
 
-  test.each([24_000, 4000])('keeps every failure, location and total within %i bytes', (budget) => {
-    const { text } = present(command, output, budget)
+  test.each([24_000, 4000])('keeps every failure, location and total within %i bytes', async (budget) => {
+    const { text } = await present(command, output, budget)
     expect(missingFrom(text, fixture)).toEqual([])
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(budget)
     expect(text.replace(/[\n\t]/g, '')).not.toMatch(/\p{Cc}/u)
   })
 
-  test('keeps them behind an unknown script too', () => {
-    expect(missingFrom(present('./check.sh', output).text, fixture)).toEqual([])
+  test('keeps them behind an unknown script too', async () => {
+    expect(missingFrom((await present('./check.sh', output)).text, fixture)).toEqual([])
   })
 
-  test('is saved and named once if it was cut, and otherwise left as it is', () => {
-    const { text, view, saved } = present(command, output)
+  test('is saved and named once if it was cut, and otherwise left as it is', async () => {
+    const { text, view, saved } = await present(command, output)
     const isCut = text !== view.output
     expect(text.split(POINTER)).toHaveLength(isCut ? 2 : 1)
     expect(saved?.trimEnd()).toBe(isCut ? view.output : undefined)
   })
 
-  test('is data when it is read from a file', () => {
-    const { text, view } = present('cat test.log', output)
+  test('is data when it is read from a file', async () => {
+    const { text, view } = await present('cat test.log', output)
     if (Buffer.byteLength(view.output) < 24_000) expect(text).toBe(view.output)
     else expect(text).toMatch(/KB cut here/)
   })
@@ -40,9 +40,9 @@ test.each([
   ...['node-default', 'node-script', 'node-verbose', 'pytest-verbose', 'cargo-default', 'gcc-make', 'npm-verbose'],
   ...['vitest-verbose', 'jest-verbose', 'mocha-default', 'unittest-verbose', 'go-verbose', 'prove-verbose'],
   ...['ctest-default', 'cmake-default'],
-])('%s loses more than half of its plain text', (name) => {
+])('%s loses more than half of its plain text', async (name) => {
   const { command, output } = FIXTURES.find((fixture) => fixture.name === name)
-  const { text, view } = present(command, output)
+  const { text, view } = await present(command, output)
   expect(text.length).toBeLessThan(view.output.length / 2)
 })
 
@@ -57,8 +57,8 @@ test.each([
   ['kept\na\nb\n\x1b[2K\x1b[1A\x1b[2K\x1b[1A\x1b[2K\x1b[Gc\n', 'kept\nc'],
   ['kept\na\nb\n\x1b[2F\x1b[Jc', 'kept\nc'],
   ['error\n\x1b[2J\x1b[H\x1bcwatching', 'error\nwatching'],
-])('%j reads as %j', (output, text) => {
-  expect(present('./run', output).text).toBe(text)
+])('%j reads as %j', async (output, text) => {
+  expect((await present('./run', output)).text).toBe(text)
 })
 
 test.each(
@@ -93,10 +93,14 @@ test.each([
   expect(purposeOf(await parseCommand(command, '/project', syntax))).toBe(purpose)
 })
 
-test.each(['cat a.csv', 'node export.mjs && cat a.csv'])('a lone carriage return ends a line of %s', (command) => {
-  const output = 'a,1\rb,2\r\rc,3\r\nd,4\r'
-  for (const chunks of [output, [...output]]) expect(present(command, chunks).text).toBe('a,1\nb,2\n\nc,3\nd,4')
-})
+test.each(['cat a.csv', 'node export.mjs && cat a.csv'])(
+  'a lone carriage return ends a line of %s',
+  async (command) => {
+    const output = 'a,1\rb,2\r\rc,3\r\nd,4\r'
+    for (const chunks of [output, [...output]])
+      expect((await present(command, chunks)).text).toBe('a,1\nb,2\n\nc,3\nd,4')
+  },
+)
 
 describe('in a build', () => {
   const steps = lines(60, (n) => `Bundled src/module_${n}.js into the dist folder`)
@@ -108,22 +112,22 @@ describe('in a build', () => {
     lines(8, (n) => `Copied src/m${n}.js but not its map`),
     oddOneOut('Checking src/xN.js: fine', 'Checking src/xN.js: syntax is broken, unexpected token'),
     oddOneOut('Compiling src/xN.js: fine', 'Compiling src/xN.js: too deeply nested'),
-  ])('diagnostics stay: %#', (kept) => {
-    const { text } = present('make', steps + kept + steps)
+  ])('diagnostics stay: %#', async (kept) => {
+    const { text } = await present('make', steps + kept + steps)
     expect(text).toContain(kept)
     expect(text).toContain('[58 similar lines]')
   })
 
-  test('a step that differs in a word stays', () => {
+  test('a step that differs in a word stays', async () => {
     const odd = 'Bundled src/module_7.js into the void\n'
-    expect(present('make', steps + odd + steps).text).toContain(odd)
+    expect((await present('make', steps + odd + steps)).text).toContain(odd)
   })
 })
 
 describe('folding', () => {
-  test('counts passes, whatever their names say', () => {
+  test('counts passes, whatever their names say', async () => {
     const output = `${lines(90, (n) => `  ✓ FAILS with TypeError: ${n} errors at a.js:1`)}90 passed\n`
-    expect(present('./check.sh', output).text).toBe(`[90 passing lines]\n90 passed\n${POINTER}`)
+    expect((await present('./check.sh', output)).text).toBe(`[90 passing lines]\n90 passed\n${POINTER}`)
   })
 
   test.each([
@@ -135,15 +139,15 @@ describe('folding', () => {
     ['skipped tests', lines(5, (n) => `ok ${n} - later # SKIP no database`)],
     ['totals with a tick', '✓ 200 tests passed\n'],
     ['a throw inside a dependency', 'Error: no\n    at parse (/a/node_modules/b/c.js:1:2)\n'],
-  ])('keeps %s', (_, kept) => {
-    const { text } = present('npm test', `${passes(100)}${kept}done\n${passes(100)}`)
+  ])('keeps %s', async (_, kept) => {
+    const { text } = await present('npm test', `${passes(100)}${kept}done\n${passes(100)}`)
     expect(text).toContain(kept)
     expect(text).toContain('[100 passing lines]')
   })
 
-  test('keeps the last frame of a traceback, and the last line of a run that stopped', () => {
+  test('keeps the last frame of a traceback, and the last line of a run that stopped', async () => {
     const frames = lines(9, (n) => `  File "/venv/site-packages/db.py", line ${n}, in run\n    step(${n})`)
-    const { text } = present(
+    const { text } = await present(
       'pytest',
       `Traceback:\n  File "a.py", line 1\n    run()\n${frames}KeyError: 1\n${passes(100)}`,
     )
@@ -156,8 +160,8 @@ describe('folding', () => {
     ['node export.mjs', lines(300, (n) => `ok,${n},passed`)],
     ['npm test -- --json', JSON.stringify(Array(200).fill({ status: 'passed' }), null, 2)],
     ['npm test && git diff', `${passes(300)}300 passed`],
-  ])('leaves the output of %s alone', (command, output) => {
-    expect(present(command, output)).toMatchObject({ text: output.trimEnd(), saved: undefined })
+  ])('leaves the output of %s alone', async (command, output) => {
+    expect(await present(command, output)).toMatchObject({ text: output.trimEnd(), saved: undefined })
   })
 })
 
@@ -170,8 +174,8 @@ describe('over the budget', () => {
     ['warnings', lines(20_000, (n) => `warning: option ${n} is deprecated`)],
     ['an error that is logged over and over', lines(20_000, (n) => `ERROR retry ${n} was refused`)],
     ['one enormous line', `${'世'.repeat(300_000)}\n`],
-  ])('a failure wins over %s', (_, noise) => {
-    const { text } = present('./check.sh', `${noise}${failure}${noise}the end\n`, 3000)
+  ])('a failure wins over %s', async (_, noise) => {
+    const { text } = await present('./check.sh', `${noise}${failure}${noise}the end\n`, 3000)
     expect(text).toContain(failure)
     expect(text).toContain(`the end\n${POINTER}`)
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(3000)
@@ -179,20 +183,20 @@ describe('over the budget', () => {
 
   test.each(['git commit -m a', 'git push', 'gh run view --log-failed'])(
     'a failure in the middle of %s wins',
-    (command) => {
+    async (command) => {
       const log = `${passes(900)}AssertionError: 1043 != 1200\n${passes(900)}`
       for (const prefix of ['', 'remote: ', 'test\tRun\t2025-01-01T00:00:00Z ']) {
-        expect(present(command, log.replace(/^/gm, prefix)).text).toContain('1043 != 1200')
+        expect((await present(command, log.replace(/^/gm, prefix))).text).toContain('1043 != 1200')
       }
     },
   )
 
-  test('one long line of data that mentions an error still gets most of the room', () => {
-    expect(present('gh api repos', `Error: ${'x'.repeat(90_000)}`).text.length).toBeGreaterThan(12_000)
+  test('one long line of data that mentions an error still gets most of the room', async () => {
+    expect((await present('gh api repos', `Error: ${'x'.repeat(90_000)}`)).text.length).toBeGreaterThan(12_000)
   })
 
-  test('a gap gives its lines in the saved file', () => {
-    const { text, saved } = present('npm test', chatter(5000) + failure + chatter(5000), 2000)
+  test('a gap gives its lines in the saved file', async () => {
+    const { text, saved } = await present('npm test', chatter(5000) + failure + chatter(5000), 2000)
     const [, before, first, last, after] = /(.*)\n\[lines (\d+)-(\d+) cut\]\n(.*)/.exec(text)
     const all = saved.split('\n')
     expect([all[first - 2], all[last]]).toEqual([before, after])
