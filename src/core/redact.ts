@@ -19,6 +19,10 @@ const SECRETS = [
   /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
   /(:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/g,
   /(\b(?:Bearer|Authorization: Basic) +)[\w.~+/=-]{16,}/g,
+  /(\b(?:[A-Z\d_]*_(?:PASS|PWD|PW)|PASS|[A-Z\d_]*PASS(?:WORD|WD|PHRASE))=["']?)(?![$[])[^\s"'`]+/g,
+  /(\b(?:mysql\w*|mariadb)\b[^\n|;&]{0,200}? -p["']?|\bsshpass -p ?["']?)(?![$[])[^\s"'`]+/g,
+  // Quotes, a digit or a sign tell a value from prose such as "the password is wrong".
+  /(\bpass(?:word|phrase) is:? +["'`]?)(?!\[)(?:(?<=["'`])[^\n"'`]+|(?=\S*[\d@#%^&*_])[^\s"'`]*[^\s"'`.,;])/gi,
   // The digit tells a value from code such as `token = readToken()`.
   /((?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d)["']? *[:=] *["']?)(?=[\w~+/=!@#%^&*-]*\d)[^\s"'`,;()]{8,}(?![^\s"'`,;)])/gi,
 ]

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os'
 import { expect, test } from 'vitest'
 import { parseCommand } from '../../src/core/shell'
-import { describeRun } from '../../src/features/handoff/detect/commands'
+import { describeRun } from '../../src/features/handoff/commands'
 import { Recent } from '../../src/features/handoff/detect/recent'
 import { echoFinder } from '../../src/features/handoff/detect/stream'
 import { waivesTests } from '../../src/features/handoff/detect/wishes'

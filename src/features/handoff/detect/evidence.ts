@@ -6,12 +6,15 @@ import type { Entry, ResultEntry, StuckEntry } from '../../../protocol/entries'
 import { activeEntries, isPoint } from '../../../protocol/rewind'
 import { stepLine } from '../../../protocol/stuck'
 import { isFinished } from '../../../protocol/tasks'
+import { hasFailed, unmasked } from '../verdict'
+import type { Monitor } from './monitor'
 import { namesSecretFile, scrubber } from './scrub'
 import type { Finding } from './step'
 
 const LIMITS = { messages: 4, message: 2000, files: 30, steps: 12, output: 1500 }
 
-export function evidenceOf(turn: Turn, finding: Finding, spent: StuckEntry['spent'], check?: string): StuckEntry {
+export function evidenceOf(turn: Turn, finding: Finding, { spent, runs }: Monitor, ran?: string): StuckEntry {
+  const check = ran && unmasked(ran)
   const history = turn.history()
   const scrub = scrubber(history)
   const { pattern } = finding
@@ -24,7 +27,7 @@ export function evidenceOf(turn: Turn, finding: Finding, spent: StuckEntry['spen
     ['Goal', goal(entries, scrub)],
     ['State', state(turn, entries)],
     ['What was tried', [pattern === 'requested' ? '' : explanation, ...tried(entries, steps)].join('\n')],
-    ['Latest failure', latestFailure(entries, scrub)],
+    ['Latest failure', latestFailure(entries, runs, scrub)],
   ].flatMap(([title, body]) => (body?.trim() ? `## ${title}\n${withoutCheck(scrub(body.trim()))}` : []))
   return {
     ...{ type: 'stuck', pattern, explanation, steps, spent, check: usable },
@@ -82,12 +85,12 @@ function tried(entries: Entry[], evidence: StuckEntry['steps']): string[] {
   })
 }
 
-function latestFailure(entries: Entry[], scrub: (text: string) => string): string {
+function latestFailure(entries: Entry[], runs: Monitor['runs'], scrub: (text: string) => string): string {
   const commands = entries.filter(
     (entry): entry is ResultEntry => entry.type === 'result' && entry.view?.type === 'terminal',
   )
   const commandOf = ({ view }: ResultEntry): string => (view?.type === 'terminal' ? view.command : '')
-  const failure = commands.findLast(({ outcome }) => outcome === 'failed')
+  const failure = commands.findLast((result) => hasFailed(runs.get(commandOf(result)), result))
   if (!failure || namesSecretFile(commandOf(failure))) return ''
   const stillStands = commands.findLast((other) => commandOf(other) === commandOf(failure)) === failure
   // Scrubbed before it is cut, since half of a secret is no longer recognised.

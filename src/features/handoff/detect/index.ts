@@ -8,27 +8,37 @@ import type { Result } from '../../../core/tool'
 import type { Workspace } from '../../../core/workspace'
 import type { StuckEntry } from '../../../protocol/entries'
 import { stepLine } from '../../../protocol/stuck'
-import { describeRun } from './commands'
+import { describeRun } from '../commands'
+import { testCommand, testScript } from '../suite'
 import { evidenceOf } from './evidence'
 import { Monitor } from './monitor'
 import type { Finding } from './step'
 import { echoFinder } from './stream'
-import { testCommand, testScript } from './suite'
-import { waivesTests, wantsRepetition } from './wishes'
+import { timesWanted, waivesTests, wantsRepetition } from './wishes'
 
 const REMINDER: Note = {
   text: 'You changed source files, and no test has run since. Run the tests now, and report what they say.',
   summary: 'Reminded the model to run the tests',
 }
 
+/** The user asked for one command to be run so many times. A miscount by one is no loop. */
+function wasAskedFor({ steps }: Finding, { conversation }: Turn): boolean {
+  const isOneCommand = steps.every(({ label }) => label.action === 'run' && label.subject === steps[0]?.label.subject)
+  return isOneCommand && steps.length <= timesWanted(conversation.prompts.at(-1)?.text ?? '') + 1
+}
+
 export function stuckFeature(workspace: Workspace): Feature {
-  const monitor = new Monitor()
+  const monitor = new Monitor((path) => shortPath(workspace.roots, path))
   const { verification } = monitor
   /** How the turn is about to end, as far as is known. */
   let ending: { answered?: boolean; evidence?: StuckEntry } = {}
 
+  /** A check that came with an edit would make the edit again. */
+  const repeatable = (check?: string): string | undefined =>
+    monitor.runs.get(check ?? '')?.edits.length ? undefined : check
+
   function pause(turn: Turn, finding: Finding, suite = monitor.script.length > 0 ? 'npm test' : undefined): Paused {
-    const evidence = evidenceOf(turn, finding, monitor.spent, finding.check ?? verification.lastCheck ?? suite)
+    const evidence = evidenceOf(turn, finding, monitor, repeatable(finding.check ?? verification.lastCheck) ?? suite)
     if (!turn.isSubAgent) ending.evidence = evidence
     return new Paused(evidence)
   }
@@ -56,8 +66,8 @@ export function stuckFeature(workspace: Workspace): Feature {
   async function handOff(_: string, turn: Turn): Promise<undefined> {
     if (turn.conversation.prompts.length === 0) throw new Refusal('There is no work to hand off yet.')
     const finding: Finding = { pattern: 'requested', explanation: 'You asked to hand this work off.', steps: [] }
-    const check = verification.lastCheck ?? (await testCommand(workspace, turn.signal))
-    turn.emit(evidenceOf(turn, finding, monitor.spent, check))
+    const check = repeatable(verification.lastCheck) ?? (await testCommand(workspace, turn.signal))
+    turn.emit(evidenceOf(turn, finding, monitor, check))
     return undefined
   }
 
@@ -75,7 +85,8 @@ export function stuckFeature(workspace: Workspace): Feature {
       monitor.beginTurn(await testScript(workspace, workspace.roots[0]))
     },
 
-    async aroundCall({ command }, _, run): Promise<Result> {
+    async aroundCall({ command, mcp }, _, run): Promise<Result> {
+      if (mcp && !mcp.readOnly) monitor.noteOtherWriter()
       if (command) {
         const script = command.readOnly ? [] : await testScript(workspace, command.cwd)
         monitor.noteRun(describeRun(command, [...monitor.script, ...script]))
@@ -100,7 +111,7 @@ export function stuckFeature(workspace: Workspace): Feature {
 
     afterStep(turn): void {
       const { finding } = monitor.watch(turn.startedBy)
-      if (finding) throw pause(turn, finding)
+      if (finding && !wasAskedFor(finding, turn)) throw pause(turn, finding)
     },
 
     async beforeFinish(turn, notes): Promise<Note[]> {

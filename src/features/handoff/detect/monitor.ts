@@ -1,11 +1,14 @@
 /** Folds a session's entries into what the hooks decide by. */
+import { basename } from 'node:path'
 import type { Entry, StuckEntry } from '../../../protocol/entries'
-import type { Run } from './commands'
+import type { Run } from '../commands'
+import { isCode } from '../suite'
 import { Recent } from './recent'
 import { Verification } from './verification'
 import { type Tree, Watch } from './watch'
 
 const MAIN = ''
+const BUILT = /[\\/](?:dist|build|out|target|coverage)[\\/]/
 
 export class Monitor {
   readonly verification = new Verification()
@@ -13,13 +16,18 @@ export class Monitor {
   script: string[] = []
   /** What the user has answered to the model's questions in this turn. */
   answers: string[] = []
-  private tree: Tree = { changes: 0, moves: 0 }
+  private tree: Tree = { changes: 0, files: 0, moves: 0 }
   private readonly watches = new Map<string, Watch>()
   private totals: StuckEntry['spent'] = { steps: 0, tokens: 0, cost: 0, ms: 0 }
   /** Absent between turns, when the entries are stored ones, and there is nothing to pause. */
   private startedAt?: number
-  private readonly runs = new Recent<Run>(50)
+  /** By their text. */
+  readonly runs = new Recent<Run>(50)
+  private readonly changed = new Recent<true>()
   private lastRun?: Run
+
+  /** `shorten` gives a path from the project's folder. */
+  constructor(private readonly shorten: (path: string) => string) {}
 
   get spent(): StuckEntry['spent'] {
     return { ...this.totals, ms: this.startedAt === undefined ? 0 : Date.now() - this.startedAt }
@@ -44,6 +52,11 @@ export class Monitor {
     this.runs.set(run.text, run)
   }
 
+  /** What changes next is not the last command's doing. */
+  noteOtherWriter(): void {
+    this.lastRun = undefined
+  }
+
   apply(entry: Entry, thread = MAIN): void {
     if (entry.type === 'child') this.apply(entry.entry, entry.callId)
     else this.applyOwn(entry, thread)
@@ -54,7 +67,7 @@ export class Monitor {
     if (entry.type === 'turn_end') this.startedAt = undefined
     if (entry.type === 'answer' && entry.answer.kind === 'choice') this.answers.push(entry.answer.text)
     if (entry.type === 'changed') this.noteChange(entry)
-    this.verification.apply(entry)
+    if (thread === MAIN) this.verification.apply(entry)
     if (this.startedAt === undefined) return
 
     this.count(entry)
@@ -67,17 +80,25 @@ export class Monitor {
   /** Once the user has spoken, nothing that came before counts against the model. */
   private forget(): void {
     this.watches.clear()
-    this.tree = { changes: 0, moves: 0 }
+    this.tree = { changes: 0, files: 0, moves: 0 }
+    this.changed.clear()
   }
 
   private noteChange({ by, ranGit, files, uncovered = [] }: Extract<Entry, { type: 'changed' }>): void {
-    if (by === 'command') {
-      // A check's own leavings, such as a report or a snapshot, are not work.
-      if (this.lastRun?.check) return
-      this.tree.changes++
-      if (ranGit) this.tree.moves++
-    }
-    this.verification.noteChange([...files.map(({ path }) => path), ...uncovered], ranGit === true)
+    const check = by === 'command' && this.lastRun?.check ? this.lastRun : undefined
+    const paths = [...files.map(({ path }) => path), ...uncovered].filter((path) => !check || this.isWork(path, check))
+    if (paths.length === 0) return
+    if (by === 'command') this.tree.changes++
+    if (ranGit) this.tree.moves++
+    this.tree.files += paths.filter((path) => !this.changed.has(path)).length
+    for (const path of paths) this.changed.set(path, true)
+    this.verification.noteChange(paths, ranGit === true, check)
+  }
+
+  /** A check's own leavings, such as a report, a snapshot or a build, are not work. */
+  private isWork(path: string, { edits, logs }: Run): boolean {
+    const name = basename(path)
+    return edits.includes(name) || (isCode(path) && !logs.includes(name) && !BUILT.test(`/${this.shorten(path)}`))
   }
 
   private count(entry: Entry): void {

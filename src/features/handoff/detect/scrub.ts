@@ -5,9 +5,13 @@ import type { Entry } from '../../../protocol/entries'
 
 const SHORTEST_VALUE = 6
 
+const NAME = String.raw`(?<!(?:unexpected|invalid) )(?:secret|token|passw(?:or)?d|credentials?|[_-]key|apikey)\w{0,20}`
+/** A call, a property, a keyword or a type, where a value might have stood. */
+const CODE = String.raw`[\w.$]+\(|[a-z_$]+\.[a-z_$.]+(?![^\s,;)[])|(?:await|new|string|number|null|undefined|true|false)\b`
+
 /** Beyond the well-known shapes, what only might be a secret. What the group of a pattern matches stays. */
 const SUSPECTS = [
-  /((?:secret|token|passw(?:or)?d|credentials?|[_-]key|apikey)\w{0,20}["']?\s{0,3}[:=]\s{0,3})(?:"[^"\n]*"|'[^'\n]*'|[^\s"',;]+)/gi,
+  new RegExp(String.raw`(${NAME}["']?\s{0,3}[:=](?![=>])\s{0,3})(?!${CODE})(?:"[^"\n]*"|'[^'\n]*'|[^\s"',;]+)`, 'gi'),
   /(--(?:password|token|secret|api-key) )\S+/gi,
   /()(?<![\w+=])(?=[\w+]{0,64}\d)(?=[\w+]{0,64}[A-Za-z])[A-Za-z\d+]{32,}={0,2}/g,
 ]

@@ -1,17 +1,19 @@
 /** Follows the steps of one thread, the user's or a sub-agent's, and puts each before the rules. */
 import { isMalformed } from '../../../core/calls'
 import type { Entry, ResultEntry } from '../../../protocol/entries'
-import type { Run } from './commands'
+import type { Run } from '../commands'
 import { Knowledge } from './knowledge'
+import { Recent } from './recent'
 import { fruitless, lost } from './rules/no-news'
 import { sameCall } from './rules/same-call'
 import { sameFailure } from './rules/same-failure'
 import { samePlace } from './rules/same-place'
 import { type Call, type Finding, type Moment, type Step, toStep } from './step'
 
-/** How often files have changed, and how often git was the cause. All threads share the files. */
+/** How often files have changed, how many different ones, and how often git was the cause. All threads share the files. */
 export interface Tree {
   changes: number
+  files: number
   moves: number
 }
 
@@ -21,6 +23,7 @@ export class Watch {
   private readonly rules = [sameCall(), samePlace(), sameFailure(), fruitless(), lost()]
   private knowledge = new Knowledge()
   private calls = new Map<string, Call>()
+  private readonly polls = new Recent<number>(50)
   private readonly totals = { reply: 0, tokens: 0, notes: 0 }
 
   /** `runs` has the commands that were run lately, by their text. */
@@ -48,7 +51,8 @@ export class Watch {
   private complete(result: ResultEntry): Step | undefined {
     const call = this.calls.get(result.callId)
     if (!call || result.outcome === 'cancelled') return undefined
-    const step = toStep(call, result, result.view?.type === 'terminal' ? this.runs.get(result.view.command) : undefined)
+    const run = result.view?.type === 'terminal' ? this.runs.get(result.view.command) : undefined
+    const step = toStep(call, result, run, this.polls)
     if (step.kind === 'edit') this.tree.changes++
     const fresh = this.knowledge.learn(step, result)
     const moment: Moment = { ...step, ...this.totals, ...this.tree, fresh }

@@ -3,8 +3,7 @@ import { shortPath } from '../../../core/paths'
 import { clip, plural } from '../../../core/text'
 import type { Result } from '../../../core/tool'
 import type { Workspace } from '../../../core/workspace'
-import type { ResultEntry } from '../../../protocol/entries'
-import type { Change } from './verify'
+import type { Change, Check } from './verify'
 
 const MAX_NAMED = 30
 const MAX_WORDS = 4000
@@ -16,15 +15,22 @@ export interface Findings {
   words: string
   undone: string[]
   changes: Change[]
-  check?: { command: string; result: ResultEntry }
+  check?: Check
 }
 
 const some = (items: string[]): string =>
   items.slice(0, MAX_NAMED).join(', ') + (items.length > MAX_NAMED ? ` and ${items.length - MAX_NAMED} more` : '')
 
-function verdictOf({ check }: Findings): 'passed' | 'failed' | 'not run' {
-  const outcome = check?.result.outcome
-  return outcome === 'ok' ? 'passed' : outcome === 'failed' ? 'failed' : 'not run'
+function wordFor({ check }: Findings): 'passed' | 'failed' | 'not verified' | 'not run' {
+  if (check?.result.outcome !== 'ok' && check?.result.outcome !== 'failed') return 'not run'
+  return check.verdict === 'unverified' ? 'not verified' : check.verdict === 'failing' ? 'failed' : 'passed'
+}
+
+const PHRASES = {
+  passed: 'passed',
+  failed: 'failed',
+  'not verified': 'hides its exit code and printed no summary, so the work is not verified',
+  'not run': 'was not run',
 }
 
 function summary(findings: Findings, roots: Workspace['roots']): string[] {
@@ -32,7 +38,6 @@ function summary(findings: Findings, roots: Workspace['roots']): string[] {
   const name = ({ path, kind }: Change): string =>
     `\`${shortPath(roots, path)}\`${kind === 'changed' ? '' : ` (${kind})`}`
   const forbidden = changes.filter((change) => change.forbidden)
-  const verdict = verdictOf(findings)
   return [
     changes.length > 0
       ? `${title} changed ${plural(changes.length, 'file')}: ${some(changes.map(name))}.`
@@ -40,7 +45,7 @@ function summary(findings: Findings, roots: Workspace['roots']): string[] {
     ...(forbidden.length > 0 ? [`A rule forbids editing ${some(forbidden.map(name))}.`] : []),
     ...(undone.length > 0 ? [`${some([...new Set(undone)])}.`] : []),
     check
-      ? `The check \`${check.command}\` ${verdict === 'not run' ? 'was not run' : verdict}.`
+      ? `The check \`${check.command}\` ${PHRASES[wordFor(findings)]}.`
       : 'No check was run, so the work is not verified.',
   ]
 }
@@ -48,7 +53,7 @@ function summary(findings: Findings, roots: Workspace['roots']): string[] {
 /** Its view is what the user is told, and its text what the model is. */
 export function report(findings: Findings, roots: Workspace['roots']): Result {
   const { title, problem, words, changes, check } = findings
-  const verdict = verdictOf(findings)
+  const verdict = wordFor(findings)
   const told = [...(problem ? [problem] : []), ...(problem && changes.length === 0 ? [] : summary(findings, roots))]
   const said = words ? [`${title} said:\n${clip(words, MAX_WORDS)}`] : []
   const printed = check && verdict !== 'passed' ? [check.result.text] : []

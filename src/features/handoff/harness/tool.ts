@@ -94,10 +94,9 @@ async function handOff(handoff: Handoff, host: HarnessHost, context: CallContext
   })
 
   const byUser = context.byUser && !handoff.isOldCheck
-  const check = command && !problem ? { command, result: await runCheck({ ...beneath, byUser }, command) } : undefined
+  const check = command && !problem ? await runCheck({ ...beneath, byUser }, command) : undefined
   context.signal.throwIfAborted()
-  if (state && check?.result.outcome === 'failed')
-    context.emit({ ...state, failure: tail(check.result.text, FAILURE_BYTES) })
+  if (state && check?.verdict === 'failing') context.emit({ ...state, failure: tail(check.result.text, FAILURE_BYTES) })
   return report(
     { title: adapter.title, problem, words: steps.words, undone: steps.undone, changes, check },
     workspace.roots,

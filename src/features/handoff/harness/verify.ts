@@ -7,9 +7,18 @@ import type { CallContext } from '../../../core/tool'
 import { callDirectly } from '../../../core/user-call'
 import type { ResultEntry } from '../../../protocol/entries'
 import type { SessionEvent } from '../../../protocol/events'
+import { describeRun } from '../commands'
+import { testScript } from '../suite'
+import { type Verdict, verdictOf } from '../verdict'
 
 /** A test suite may well take longer than the usual limit on a command. */
 const CHECK_SECONDS = 600
+
+export interface Check {
+  command: string
+  result: ResultEntry
+  verdict: Verdict
+}
 
 export interface Change {
   path: string
@@ -45,7 +54,11 @@ export async function trackChanges(
 }
 
 /** With a conversation of its own, it runs in the project's folder wherever the model's shell was left. */
-export function runCheck(context: CallContext, command: string): Promise<ResultEntry> {
+export async function runCheck(context: CallContext, command: string): Promise<Check> {
+  const { workspace } = context
+  const [root] = workspace.roots
+  const run = describeRun(await parseCommand(command, root, workspace.shell.syntax), await testScript(workspace, root))
   const turn = { ...context, conversation: new Conversation() }
-  return callDirectly(turn, 'bash', { command, timeout: CHECK_SECONDS }, context.budget >> 1)
+  const result = await callDirectly(turn, 'bash', { command, timeout: CHECK_SECONDS }, context.budget >> 1)
+  return { command, result, verdict: verdictOf(run, result) }
 }

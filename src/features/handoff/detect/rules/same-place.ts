@@ -32,7 +32,7 @@ export function samePlace(): Rule {
 
   return (step, { view }) => {
     if (step.kind === 'action' || step.kind === 'wait') actions++
-    if (step.kind === 'action' && step.fresh) lessons++
+    if (step.kind === 'action' && (step.fresh || step.timed)) lessons++
     if (step.kind !== 'edit' || view?.type !== 'diff') return undefined
 
     const patch = parsePatch(view.patch)
