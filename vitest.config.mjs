@@ -10,6 +10,8 @@ const project = (name, include, testTimeout) => ({ plugins: [markdown], test: { 
 
 export default defineConfig({
   test: {
+    // The default leaves one worker on a two-core machine, where most tests wait on other processes.
+    maxWorkers: '100%',
     projects: [
       project('engine', ['test/{unit,scenarios}/**/*.test.ts'], 30_000),
       project('live', ['test/live/**/*.test.ts'], 600_000),

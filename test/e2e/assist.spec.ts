@@ -96,6 +96,7 @@ test('an inline request waits in place, is rebased or refused, and is one undo s
   await editor.press('Backspace')
   await editor.lightbulb('Preview')
   await expect(page.locator('.monaco-diff-editor .line-insert').first()).toBeVisible()
+  await expect(page.locator('.monaco-diff-editor .monaco-editor.focused')).toBeVisible()
   await editor.press('Control+Alt+Enter')
   await expect(page.locator('.tab', { hasText: 'Proposed Edit' })).toBeHidden()
   await editor.savesAs(mine.replace('b {', 'b, i {'))

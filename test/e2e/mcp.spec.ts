@@ -71,6 +71,8 @@ test('a server is approved, searched, called and killed, and the chat carries on
   await tiller.send('Once more.')
   await tiller.finished('I carry on without it.')
   expect(tiller.results().at(-1)).toContain('It exited with code 1. No second life')
+  // VS Code drops the row from a click that comes while it redraws the tree.
+  await expect(row(/^It exited with code 1/)).toBeVisible()
   await act('everything, Failed', 'Show MCP Server Output')
   await expect(page.locator('.part.panel')).toContainText(/It.was.ended.by.SIGKILL/)
   await workbench.screenshot(info.outputPath('failed.png'))

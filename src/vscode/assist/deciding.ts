@@ -89,7 +89,8 @@ export function trackDecisions(proposals: Proposals, snapshots: Snapshots): vsco
   }
 
   return vscode.Disposable.from(
-    vscode.window.onDidChangeActiveTextEditor(setContext),
+    // There is briefly no editor on the way to a preview, and a key pressed then must still count.
+    vscode.window.onDidChangeActiveTextEditor((editor) => editor && setContext()),
     proposals.onDidChange(() => {
       setContext()
       for (const { id } of proposals.all) snapshots.refresh(SIDE + id)
