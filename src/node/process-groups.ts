@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 
 const ON_WINDOWS = process.platform === 'win32'
 const GRACE_MS = 300
+const OWN_GROUP = { detached: !ON_WINDOWS, windowsHide: true }
 
 /**
  * Keeps the last list of groups that it was sent, and kills them when its input closes, as it does on any exit.
@@ -27,9 +28,13 @@ export class ProcessGroups {
   private readonly leaders = new Set<number>()
   private reaper?: ChildProcess
 
-  add(pid: number): void {
-    this.leaders.add(pid)
+  /** The reaper starts first. Were Tiller killed while starting it, a process that already ran would be left. */
+  start<Child extends ChildProcess>(spawnWith: (options: typeof OWN_GROUP) => Child): Child {
+    if (!ON_WINDOWS) this.reaper ??= startReaper()
+    const child = spawnWith(OWN_GROUP)
+    if (child.pid) this.leaders.add(child.pid)
     this.tellReaper()
+    return child
   }
 
   /** Forgets a group that has ended, so that its number is never signalled once it is someone else's. */
@@ -69,9 +74,7 @@ export class ProcessGroups {
   }
 
   private tellReaper(): void {
-    if (ON_WINDOWS) return
-    this.reaper ??= startReaper()
-    this.reaper.stdin?.write(`${[...this.leaders].join(' ')}\n`)
+    this.reaper?.stdin?.write(`${[...this.leaders].join(' ')}\n`)
   }
 }
 

@@ -43,16 +43,16 @@ export function createShell({ program, env }: ShellOptions): Shell {
       throw new Error('The command is too long. Put its text in a file with write_file.')
     const cwdFile = join(tmpdir(), `tiller-cwd-${randomUUID()}`)
     const [file, ...args] = dialect.commandLine(command)
-    const child = spawn(file, args, {
-      cwd,
-      env: { ...env, ...UNATTENDED, PWD: cwd, TILLER_CWD: cwdFile },
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
-    })
+    const child = groups.start((options) =>
+      spawn(file, args, {
+        ...options,
+        cwd,
+        env: { ...env, ...UNATTENDED, PWD: cwd, TILLER_CWD: cwdFile },
+        stdio: ['ignore', 'pipe', 'pipe'],
+      }),
+    )
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', onOutput)
     const { pid } = child
-    if (pid) groups.add(pid)
     const isAlive = (): boolean => pid !== undefined && groups.isAlive(pid)
 
     const exited = exitCode(child, isAlive).then(

@@ -54,11 +54,12 @@ test.each([
   ['SIGKILL', null],
 ])('%s in mid-command leaves no process, and the chat resumes', async (signal, code) => {
   const { mock, project, flags } = await setUp([
-    call('bash', { command: 'sleep 600 & echo $! > pid; wait' }),
+    call('bash', { command: 'sleep 600 & echo $! > pid; echo started; wait' }),
     'Resumed.',
   ])
   const cli = startCli(project, ['-p', 'Go', '--yes', '--json', ...flags])
-  await until(() => expect(isRunning(project.read('pid'))).toBe(true))
+  await until(() => expect(cli.output.stdout).toContain('"delta":"started'))
+  expect(isRunning(project.read('pid'))).toBe(true)
   cli.child.kill(signal)
   const killed = await cli.finished
   expect(killed.code).toBe(code)

@@ -36,12 +36,10 @@ export function findExecutable(name: string, env: NodeJS.ProcessEnv): string | u
 export async function startCli(file: string, start: Start, cwd: string, env: NodeJS.ProcessEnv): Promise<Cli> {
   // Node itself refuses to start the `.cmd` files that npm installs on Windows.
   const { default: spawn } = await import('cross-spawn')
-  const detached = process.platform !== 'win32'
-  const child = spawn(file, start.args, { cwd, env: { ...env, PWD: cwd }, detached, windowsHide: true })
-  const { stdin, stdout, stderr, pid } = child
-  if (!stdin || !stdout || !stderr) throw new Error(`Could not start ${file}: too many files are open.`)
   const groups = new ProcessGroups()
-  if (pid) groups.add(pid)
+  const child = groups.start((options) => spawn(file, start.args, { ...options, cwd, env: { ...env, PWD: cwd } }))
+  const { stdin, stdout, stderr } = child
+  if (!stdin || !stdout || !stderr) throw new Error(`Could not start ${file}: too many files are open.`)
 
   let errors = ''
   stderr.setEncoding('utf8').on('data', (text: string) => {

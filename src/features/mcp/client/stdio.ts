@@ -30,13 +30,12 @@ export async function stdioTransport(program: Program, { groups, signal, log, dr
   const { command, args, cwd } = program
   const env = await envThatFinds(program, signal)
   signal.throwIfAborted()
-  const child = spawn(command, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true })
+  const child = groups.start((options) => spawn(command, args, { ...options, cwd, env }))
   const { pid, stdin, stdout, stderr } = child
   if (!pid || !stdin || !stdout || !stderr) {
     const [error] = await once(child, 'error')
     throw hasCode(error, 'ENOENT') ? new Error(`The program "${command}" was not found.`) : error
   }
-  groups.add(pid)
 
   let lastWords = ''
   readLines(stderr, (line) => {
