@@ -1,6 +1,7 @@
 import { cpSync, rmSync } from 'node:fs'
 import { isBuiltin } from 'node:module'
 import { build } from 'esbuild'
+import { WEBVIEW_OPTIONS } from './scripts/webview-options.mjs'
 
 const common = { bundle: true, minify: true, logLevel: 'warning', outdir: 'dist' }
 const node = {
@@ -33,17 +34,7 @@ async function buildHosts() {
   await build({ ...node, entryPoints: chunks })
 }
 
-const buildWebview = () =>
-  build({
-    ...common,
-    entryPoints: { webview: 'webview/main.tsx' },
-    format: 'esm',
-    splitting: true,
-    chunkNames: 'webview/[name]-[hash]',
-    assetNames: 'webview/[name]',
-    target: 'chrome128',
-    loader: { '.ttf': 'file' },
-  })
+const buildWebview = () => build({ ...common, ...WEBVIEW_OPTIONS })
 
 rmSync('dist', { recursive: true, force: true })
 await Promise.all([buildHosts(), buildWebview()])

@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { extname, join, relative } from 'node:path'
 import { build } from 'esbuild'
+import { WEBVIEW_OPTIONS } from '../../scripts/webview-options.mjs'
 
 const ROOT = join(__dirname, '../..')
 const CSP = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src data:"
@@ -23,19 +24,7 @@ export interface Site {
 }
 
 export async function startSite(): Promise<Site> {
-  const { outputFiles } = await build({
-    entryPoints: { webview: join(ROOT, 'webview/main.tsx') },
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    splitting: true,
-    chunkNames: 'webview/[name]-[hash]',
-    assetNames: 'webview/[name]',
-    target: 'chrome128',
-    loader: { '.ttf': 'file' },
-    outdir: ROOT,
-    write: false,
-  })
+  const { outputFiles } = await build({ ...WEBVIEW_OPTIONS, absWorkingDir: ROOT, outdir: ROOT, write: false })
   const files = new Map<string, Buffer>([['/', Buffer.from(PAGE)]])
   for (const { path, contents } of outputFiles) {
     files.set(`/${relative(ROOT, path).replaceAll('\\', '/')}`, Buffer.from(contents))
