@@ -14,9 +14,12 @@ import { createToolbox } from './core/toolbox'
 import type { Shell, Workspace } from './core/workspace'
 import { contextFeature } from './features/context'
 import { diagnosticsFeature } from './features/diagnostics'
+import { goalFeature } from './features/goal'
 import { stuckFeature } from './features/handoff/detect'
 import { harnesses } from './features/handoff/harness'
+import { historyFeature } from './features/history'
 import { Hub, type HubHost, mcpFeature } from './features/mcp'
+import { type DistillHost, distillCommand } from './features/memory/distill'
 import { mentionsFeature } from './features/mentions'
 import { Modes, roleFinder } from './features/modes'
 import { rulesFeature } from './features/rules'
@@ -26,6 +29,7 @@ import { Undo } from './features/undo'
 import { KEY_VARIABLES, keysIn } from './models/endpoint'
 import { type Config, storeGrants } from './node/config'
 import { diskProbe } from './node/probe'
+import { SessionStore } from './node/session-store'
 import { createShell } from './node/shell'
 import type { Offer } from './protocol/offer'
 import { builtInTools } from './tools'
@@ -104,6 +108,8 @@ export function openSession(options: SessionOptions): TillerSession {
       isNative: () => config().settings.mcp?.exposure === 'native',
     })
   const commands = (): SlashCommand[] => features.flatMap((feature) => feature.commands ?? [])
+  const store = new SessionStore(tillerHome, roots)
+  const existing: DistillHost['existing'] = async () => [...(await library.refresh()).skills, ...commands()]
   const features: Feature[] = [
     modes.feature,
     undo.feature,
@@ -114,8 +120,11 @@ export function openSession(options: SessionOptions): TillerSession {
     ...(mcp ? [mcp] : []),
     mentionsFeature,
     rulesFeature(workspace, policy),
+    { commands: [distillCommand({ store, existing })] },
+    historyFeature(store),
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
     stuckFeature(workspace),
+    goalFeature(() => config().settings.goalRounds),
   ]
 
   const envKeys = keysIn(env)

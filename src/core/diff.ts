@@ -60,7 +60,7 @@ export function countChanges(hunks: Hunk[]): { added: number; removed: number } 
   }
 }
 
-export function diffView(location: Location, oldText: string, newText: string): View {
+export function diffView(location: Location, oldText: string, newText: string): Extract<View, { type: 'diff' }> {
   const [before, after] = [splitLines(oldText), splitLines(newText)]
   const hunks = diffHunks(before, after)
   const lines = neighbours(hunks).flatMap((group) => unified(group, before, after))

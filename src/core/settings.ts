@@ -52,6 +52,9 @@ export interface Rule {
 
 export const DEFAULT_TIMEOUT_MS = 300_000
 
+export const DEFAULT_MEMORY_TOKENS = 1500
+export const DEFAULT_GOAL_ROUNDS = 12
+
 export const Settings = z.object({
   baseUrl: setting(url, "The endpoint, with its `/v1`, such as `http://localhost:11434/v1`. By default, OpenAI's."),
   model: setting(z.string(), 'The model, as the endpoint names it. For OpenAI the default is `gpt-5.5`.'),
@@ -78,6 +81,14 @@ export const Settings = z.object({
     'Rules for `bash`, `edit`, `read`, `skill` and `mcp`: each is `allow`, `ask` or `deny`, or a map from patterns to those, where the last match wins.',
   ),
   mcp: setting(Mcp, 'MCP `servers` by name, and the `exposure` of their tools: `dispatch` or `native`.'),
+  memoryTokens: setting(
+    z.int().check(z.nonnegative()),
+    'How much of the memory a chat starts with. The rest is found by searching.',
+    DEFAULT_MEMORY_TOKENS,
+  ),
+  dreamEveryDays: setting(count, 'Run `/dream` in the background this often, in VS Code. By default, never.'),
+  distillEveryDays: setting(count, 'Run `/distill` in the background this often, in VS Code. By default, never.'),
+  goalRounds: setting(count, 'How often a `/goal` that is not met sends the model back to work.', DEFAULT_GOAL_ROUNDS),
   shell: setting(
     z.string(),
     'The program that runs commands: bash, zsh, sh, pwsh or powershell. By default bash, or PowerShell on Windows without Git Bash.',

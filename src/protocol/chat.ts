@@ -1,5 +1,5 @@
 /** What a chat looks like, folded from its events. */
-import type { Attachment, ContextParts, Fix, Question, QueuedPrompt, StuckEntry, Work } from './entries'
+import type { Attachment, ContextParts, Fix, Question, QueuedPrompt, StuckEntry, Suggestion, Work } from './entries'
 import type { StepLabel, StepStatus, View } from './steps'
 import type { ChecksEntry } from './stuck'
 
@@ -54,6 +54,7 @@ export interface Chat {
   status?: { text: string; until?: number }
   /** Waiting for the user, oldest first. */
   questions: Question[]
+  suggestions: Suggestion[]
   queue: QueuedPrompt[]
   meter: Meter
   /** The rewinds since the last message, oldest first, with what each took out of the transcript. */
@@ -71,6 +72,7 @@ export const EMPTY_CHAT: Chat = {
   items: [],
   running: false,
   questions: [],
+  suggestions: [],
   queue: [],
   rewinds: [],
   mode: 'build',

@@ -1,5 +1,5 @@
 import { type Chat, EMPTY_CHAT, type Meter } from './chat'
-import type { AssistantEntry, Entry, Fix, QueuedPrompt, Usage } from './entries'
+import type { AssistantEntry, Entry, Fix, QueuedPrompt, Suggestion, Usage } from './entries'
 import type { SessionEvent } from './events'
 import { callKey, draftIndex, dropDrafts, extend, newStep, redo, rewind, streamText, updateStep } from './transcript'
 
@@ -18,6 +18,12 @@ export function reduceQueue(queue: QueuedPrompt[], entry: Entry): QueuedPrompt[]
   if (entry.type !== 'queued') return queue
   const index = queue.findIndex(({ id }) => id === entry.prompt.id)
   return index < 0 ? [...queue, entry.prompt] : queue.with(index, entry.prompt)
+}
+
+export function reduceSuggestions(waiting: Suggestion[], entry: Entry): Suggestion[] {
+  if (entry.type === 'decided') return waiting.filter(({ id }) => id !== entry.id)
+  if (entry.type !== 'suggestion') return waiting
+  return [...waiting.filter(({ id }) => id !== entry.suggestion.id), entry.suggestion]
 }
 
 function apply(chat: Chat, event: SessionEvent): void {
@@ -62,6 +68,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
     chat.items.push({ type: 'notice', key, level, text, fixes })
   }
   chat.queue = reduceQueue(chat.queue, entry)
+  chat.suggestions = reduceSuggestions(chat.suggestions, entry)
   if (['user', 'assistant', 'rewind', 'dismissed'].includes(entry.type)) chat.stuck = undefined
   switch (entry.type) {
     case 'user': {
@@ -104,6 +111,9 @@ function applyEntry(chat: Chat, entry: Entry): void {
       if (entry.kind === 'snip') break
       notify('info', entry.by === 'model' ? SUMMARIZED : EXTRACTED)
       chat.meter = { ...spend(chat.meter, entry), context: entry.after, estimated: true, parts: undefined }
+      break
+    case 'spent':
+      chat.meter = spend(chat.meter, entry)
       break
     case 'report':
       chat.items.push({ type: 'text', key, text: entry.text, streaming: false })

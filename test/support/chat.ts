@@ -99,7 +99,7 @@ export async function startChat({
     const rewrites = session
       .history()
       .map(flatten)
-      .filter(({ type }) => ['prefix', 'compaction', 'rewind'].includes(type))
+      .filter(({ type }) => ['prefix', 'compaction', 'rewind', 'spent'].includes(type))
     expect(countCacheMisses(mock.requests)).toBeLessThanOrEqual(rewrites.length)
   })
 

@@ -14,6 +14,7 @@ import { ProposalCard } from './proposal'
 import { QuestionCard } from './question'
 import { Queue } from './queue'
 import { Redo } from './redo'
+import { SuggestionCard } from './suggestion'
 import { Tasks } from './tasks'
 import './dock.css'
 
@@ -34,6 +35,7 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
   const { tasks = [], phase, proposal } = chat.work
   const waiting = proposal?.approved || chat.running ? undefined : proposal
   const stuck = chat.running ? undefined : chat.stuck
+  const suggestion = chat.running ? undefined : chat.suggestions[0]
   const onCarriedOn = (): void => {
     draft.focus()
     onSent()
@@ -54,9 +56,17 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
         <QuestionCard key={question.id} question={question} more={chat.questions.length - 1} onAnswered={draft.focus} />
       )}
       {waiting && <ProposalCard proposal={waiting} onApproved={onCarriedOn} />}
+      {suggestion && (
+        <SuggestionCard
+          key={suggestion.id}
+          suggestion={suggestion}
+          more={chat.suggestions.length - 1}
+          onDecided={onCarriedOn}
+        />
+      )}
       {stuck && <Handoff key={stuck.brief} stuck={stuck} harnesses={offer.harnesses} onChosen={onCarriedOn} />}
       {rewind && !chat.running && <Redo rewind={rewind} onRedone={draft.focus} />}
-      {tasks.length > 0 && <Tasks tasks={tasks} crowded={Boolean(question ?? waiting ?? stuck)} />}
+      {tasks.length > 0 && <Tasks tasks={tasks} crowded={Boolean(question ?? waiting ?? suggestion ?? stuck)} />}
       <Changes running={chat.running} onSettled={draft.focus} />
       {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
       {state && canChat && <Composer chat={chat} state={state} offer={offer} draft={draft} onSent={onSent} />}

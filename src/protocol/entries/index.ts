@@ -8,13 +8,16 @@ import type {
   PrefixEntry,
   QueuedPrompt,
   ResultEntry,
+  Usage,
   UserEntry,
 } from './conversation'
+import type { SuggestionEntry } from './suggestions'
 import type { HarnessEntry, StuckEntry, Work } from './work'
 
 export type * from './asking'
 export type * from './changes'
 export type * from './conversation'
+export type * from './suggestions'
 export * from './work'
 
 export const LOG_VERSION = 1
@@ -30,6 +33,9 @@ export interface Header {
 export type Entry =
   | HarnessEntry
   | StuckEntry
+  | SuggestionEntry
+  /** A request outside the conversation, such as a judge's. */
+  | { type: 'spent'; usage: Usage }
   | { type: 'dismissed' }
   /** What really ran after the turn's last edit. */
   | { type: 'checks'; state: 'passed' | 'failing' | 'unverified'; command?: string }

@@ -31,6 +31,8 @@ export interface Work {
   /** In order, each before those beneath it. */
   tasks?: Task[]
   proposal?: Proposal
+  /** What the model has noted for this chat alone. */
+  notes?: string[]
   /** Only in compose mode. */
   phase?: Phase
 }
