@@ -19,7 +19,7 @@ import { stuckFeature } from './features/handoff/detect'
 import { harnesses } from './features/handoff/harness'
 import { historyFeature } from './features/history'
 import { Hub, type HubHost, mcpFeature } from './features/mcp'
-import { type DistillHost, distillCommand } from './features/memory/distill'
+import { memoryFeature } from './features/memory'
 import { mentionsFeature } from './features/mentions'
 import { Modes, roleFinder } from './features/modes'
 import { rulesFeature } from './features/rules'
@@ -109,7 +109,12 @@ export function openSession(options: SessionOptions): TillerSession {
     })
   const commands = (): SlashCommand[] => features.flatMap((feature) => feature.commands ?? [])
   const store = new SessionStore(tillerHome, roots)
-  const existing: DistillHost['existing'] = async () => [...(await library.refresh()).skills, ...commands()]
+  const memory = memoryFeature({
+    ...{ workspace, env, store },
+    places: { ...places, root: roots[0] },
+    tokens: () => config().settings.memoryTokens,
+    existing: async () => [...(await library.refresh()).skills, ...commands()],
+  })
   const features: Feature[] = [
     modes.feature,
     undo.feature,
@@ -120,7 +125,7 @@ export function openSession(options: SessionOptions): TillerSession {
     ...(mcp ? [mcp] : []),
     mentionsFeature,
     rulesFeature(workspace, policy),
-    { commands: [distillCommand({ store, existing })] },
+    memory,
     historyFeature(store),
     ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
     stuckFeature(workspace),

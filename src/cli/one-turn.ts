@@ -10,7 +10,7 @@ import type { TillerSession } from '../wiring'
 import { hubHere, reportTrouble } from './mcp'
 import { openHere } from './open'
 import { type Flags, flagLayers, UsageError } from './options'
-import { printAside, printJson, printProposal, textPrinter } from './print'
+import { printAside, printJson, printProposal, printSuggestions, textPrinter } from './print'
 
 const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, paused: 3, cancelled: 130 }
 
@@ -66,7 +66,9 @@ async function converse(session: TillerSession, text: string, flags: Flags): Pro
     throw new UsageError(`There is no mode "${mode}". Choose one of: ${modes.join(', ')}.`)
 
   let outcome: TurnEndEntry['outcome'] = 'failed'
+  let hasSuggested = false
   session.subscribe((event) => {
+    hasSuggested ||= event.type === 'suggestion' || event.type === 'decided'
     if (event.type === 'turn_end') outcome = event.outcome
   })
   if (flags.json) printJson({ type: 'session', sessionId: session.id })
@@ -80,5 +82,6 @@ async function converse(session: TillerSession, text: string, flags: Flags): Pro
   session.send({ type: 'prompt', prompt: { text } })
   await session.idle()
   if (!flags.json) printProposal(session)
+  if (!flags.json && hasSuggested) printSuggestions(session)
   return EXIT_CODES[outcome]
 }

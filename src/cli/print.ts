@@ -3,6 +3,7 @@ import type { Session } from '../core/session'
 import { withoutControls } from '../core/text'
 import type { StuckEntry } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
+import { reduceSuggestions } from '../protocol/reduce'
 import { type StepLabel, stepVerb } from '../protocol/steps'
 import { CHECK_STATES, PATTERNS, spentLine, stepLine } from '../protocol/stuck'
 
@@ -20,6 +21,14 @@ export function printProposal({ id, conversation }: Session): void {
   printAside(
     `\nEdit the ${proposal.noun} in ${proposal.path} if you like. To carry it out: tiller -r ${id} -p /approve`,
   )
+}
+
+/** What `/dream` or `/distill` has drafted, as diffs. */
+export function printSuggestions(session: Session): void {
+  for (const { id, title, diff } of session.history().reduce(reduceSuggestions, [])) {
+    printOut(`\n${title}\n+++ ${diff.location.path}\n${diff.patch}\n`)
+    printAside(`To decide: tiller -r ${session.id} -p "/accept ${id}", or "/reject ${id}"`)
+  }
 }
 
 function describePause({ pattern, explanation, steps, spent }: StuckEntry): string {

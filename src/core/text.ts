@@ -47,6 +47,9 @@ export function bothEnds(ends: { start: string; end: string; size: number }, byt
 /** Keeps text from a model or a file from steering a terminal. Tabs and line feeds stay. */
 export const withoutControls = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]/gu, '')
 
+/** Markdown that shows one line of text as it is. */
+export const asMarkdown = (text: string): string => text.replace(/[\\`*_~[\]<>&|#@:]/g, '\\$&')
+
 /** Changes every string in plain data. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T

@@ -17,6 +17,8 @@ export interface Effects {
   skill?: { name: string; rules: Rule[] }
   /** A tool of an MCP server, as `SERVER__TOOL`. `readOnly` is the server's own word. */
   mcp?: { name: string; readOnly: boolean }
+  /** A MEMORY.md is to change. */
+  memory?: { path: string; isGlobal: boolean }
   /** Another agent is to be put to work. `warning` tells the user what it will be able to do. */
   harness?: { name: string; warning: string }
   /** Must run alone, although it declares no write or command itself. */

@@ -48,7 +48,7 @@ export interface Mention {
 
 export type SidebarAction =
   | Exclude<Fix, 'retry'>
-  | ('history' | 'demo' | 'switchModel' | 'openFolder' | 'openConfig' | 'manageTrust')
+  | ('history' | 'demo' | 'switchModel' | 'openFolder' | 'openConfig' | 'manageTrust' | 'openMemory')
   | ('diff' | 'keepAll' | 'undoAll' | 'undoTurn' | 'redo')
 
 export type ToWebview =

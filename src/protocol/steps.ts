@@ -36,6 +36,9 @@ const VERBS = {
   ask: ['ask', 'Asking', 'Asked'],
   propose: ['propose', 'Proposing', 'Proposed'],
   update: ['update', 'Updating', 'Updated'],
+  remember: ['remember', 'Remembering', 'Remembered'],
+  forget: ['forget', 'Forgetting', 'Forgot'],
+  recall: ['search memory for', 'Searching memory for', 'Searched memory for'],
   use: ['use', 'Using', 'Used'],
 } as const
 

@@ -7,6 +7,7 @@ import type { Configuration } from './configuration'
 import { connect, connectTo, pickModel } from './connect'
 import { showHistory } from './history'
 import type { McpActions } from './mcp'
+import type { MemoryActions } from './memory'
 import { pickMode } from './modes/pick-mode'
 import { openApprovals, openConfig, openSettings, reviewProjectSettings } from './project-settings'
 import type { ReviewActions } from './review'
@@ -15,12 +16,12 @@ import type { SkillActions } from './skills'
 
 type Action = () => void | Promise<void>
 
-type ChatActions = Record<Exclude<SidebarAction, keyof ReviewActions>, Action> &
+type ChatActions = Record<Exclude<SidebarAction, keyof ReviewActions | keyof MemoryActions>, Action> &
   Record<'focus' | 'stop' | 'pickMode' | 'reviewProjectSettings' | 'openApprovals', Action> & {
     useServer(baseUrl: string): Promise<void>
   }
 
-export type Actions = ChatActions & ReviewActions & AssistActions & SkillActions & McpActions
+export type Actions = ChatActions & ReviewActions & AssistActions & SkillActions & McpActions & MemoryActions
 
 export function chatActions(configuration: Configuration, chats: Chats, sidebar: Sidebar): ChatActions {
   const focus = (): Promise<void> => sidebar.compose()

@@ -8,6 +8,7 @@ import { showError } from './errors'
 import { mcpActions, watchServers } from './mcp'
 import { Outputs } from './mcp/outputs'
 import { type ServerTree, serverTree } from './mcp/tree'
+import { memoryActions, runRoutines } from './memory'
 import { showNewProposals } from './modes/documents'
 import { announceConfigChanges } from './project-settings'
 import { ORIGINAL, reviewActions } from './review'
@@ -37,6 +38,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     ...reviewActions(pending, { chats, snapshots, compose: (prompt) => sidebar.compose(prompt) }),
     ...assistActions(context, { configuration, chats, sidebar, snapshots }),
     ...skillActions(configuration, chats, sidebar),
+    ...memoryActions(sidebar),
     ...mcpActions(chats.hub, configuration, outputs),
   }
   context.subscriptions.push(
@@ -45,6 +47,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     drawAttention(chats, sidebar),
     showNewProposals(chats),
     watchServers(chats.hub, configuration, actions),
+    runRoutines(configuration, chats),
     markHunks(pending),
     pending.onDidChange(() => context.workspaceState.update('hasChangesToReview', pending.files.size > 0)),
     pending.onDidChange(() => snapshots.refresh(ORIGINAL)),

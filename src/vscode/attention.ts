@@ -46,10 +46,11 @@ export function drawAttention(chats: Chats, sidebar: Sidebar): vscode.Disposable
   )
 }
 
-function newsOf(event: SessionEvent, { stuck }: Chat): string | undefined {
+function newsOf(event: SessionEvent, { stuck, suggestions: [suggestion] }: Chat): string | undefined {
   if (event.type === 'question') return `Tiller ${describe(event.question)}`
   if (event.type !== 'turn_end' || event.outcome === 'cancelled') return undefined
   if (event.outcome === 'paused') return `Tiller paused. ${oneLine(stuck?.explanation ?? '', 200)}`
+  if (suggestion && !event.problem) return `Tiller suggests: ${oneLine(suggestion.title, 200)}`
   return event.problem ? `Tiller stopped: ${oneLine(event.problem.message, 200)}` : 'Tiller has finished.'
 }
 

@@ -66,6 +66,11 @@ export class Chats {
     this.show(undefined)
   }
 
+  /** A new chat that does not come into view. It closes when its first turn ends. */
+  startUnseen(): OpenChat {
+    return this.start(this.store.create())
+  }
+
   resume(id: string): void {
     this.show(this.find(id) ?? this.start(this.store.open(id)))
   }

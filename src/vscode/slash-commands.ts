@@ -9,6 +9,7 @@ export const SLASH_COMMANDS: (CommandInfo & { action: SidebarAction })[] = [
   { name: 'diff', description: "Review Tiller's changes", action: 'diff' },
   { name: 'undo', description: 'Undo the last turn, after a preview', action: 'undoTurn' },
   { name: 'redo', description: 'Bring back what was last undone', action: 'redo' },
+  { name: 'memory', description: 'Open what Tiller remembers, to read or edit', action: 'openMemory' },
   { name: 'model', description: 'Pick a model', action: 'pickModel' },
   { name: 'connect', description: 'Connect a provider', action: 'connect' },
   { name: 'settings', description: "Open Tiller's settings", action: 'settings' },

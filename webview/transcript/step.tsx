@@ -18,6 +18,9 @@ const ACTION_ICONS: Record<StepLabel['action'], string> = {
   ask: 'question',
   propose: 'note',
   update: 'checklist',
+  remember: 'bookmark',
+  forget: 'trash',
+  recall: 'search',
   use: 'tools',
 }
 

@@ -4,16 +4,20 @@ import { judgeCommand } from './commands'
 import { type Context, judgeFile } from './files'
 import type { PolicyHost } from './host'
 import { judgeMcp } from './mcp'
+import { judgeMemory } from './memory'
 import { findPlaces, type Places } from './places'
 import { judgeSkill } from './skills'
 import { ask, deny, strictest } from './verdicts'
 
 export function createPolicy(host: PolicyHost): Policy {
   let places: Promise<Places> | undefined
-  return async ({ reads = [], writes = [], reveals = [], command, skill, harness, mcp }) => {
+  return async ({ reads = [], writes = [], reveals = [], command, skill, harness, mcp, memory }) => {
     const lock = host.lock()
     const runs = command ?? mcp
     if (lock && (harness || writes.length > 0 || (runs && !(lock.readers && runs.readOnly)))) return deny(lock.reason)
+
+    // Memory is no part of the project, so a mode that only reads may add to it. A workspace that is not trusted may not.
+    if (lock && memory && !lock.readers) return deny(lock.reason)
 
     places ??= findPlaces(host)
     const { workspace, probe } = host
@@ -30,6 +34,7 @@ export function createPolicy(host: PolicyHost): Policy {
         ...reads.map((path) => judgeFile(context, 'read', path)),
         ...reveals.map((path) => judgeFile(context, 'mention', path)),
         ...(harness ? [ask(harness.warning), judgeSkill(context.permissions, { name: harness.name, rules: [] })] : []),
+        ...(memory ? [judgeMemory(context.permissions, memory)] : []),
         ...(skill ? [judgeSkill(context.permissions, skill)] : []),
         ...(mcp ? [judgeMcp(context.permissions, mcp.name)] : []),
         ...(command ? [judgeCommand({ ...context, byCommand: true }, command)] : []),

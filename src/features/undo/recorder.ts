@@ -54,9 +54,10 @@ export class Recorder {
     ).unref()
   }
 
-  async around({ command, mcp, writes }: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result> {
+  async around({ command, mcp, writes, memory }: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result> {
     if (command && !command.readOnly) return this.aroundCommand(command, turn, run)
     if (mcp && !mcp.readOnly) return this.aroundCommand({ parts: [] }, turn, run)
+    if (memory) return this.aroundWrite([memory.path], run)
     return writes?.length ? this.aroundWrite(writes, run) : run()
   }
 

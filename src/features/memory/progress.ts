@@ -1,0 +1,64 @@
+/** How far `/dream` has read in each of a folder's chats, and when the scheduled routines last ran. */
+import { readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import * as z from 'zod/mini'
+import type { Settings } from '../../core/settings'
+import { projectFolder } from '../../node/session-store'
+import { withLock } from '../../node/writer-lock'
+
+const VERSION = 1
+export const DAY_MS = 86_400_000
+
+const Stored = z.object({
+  version: z.literal(VERSION),
+  /** The number of entries, by chat. */
+  read: z.record(z.string(), z.number()),
+  ran: z.record(z.string(), z.number()),
+})
+type Stored = z.infer<typeof Stored>
+
+export class Progress {
+  private readonly path: string
+
+  constructor(tillerHome: string, root: string) {
+    this.path = join(projectFolder(tillerHome, root), 'dream.json')
+  }
+
+  read(): Stored {
+    try {
+      return Stored.parse(JSON.parse(readFileSync(this.path, 'utf8')))
+    } catch {
+      // Without it, chats are merely read again.
+      return { version: VERSION, read: {}, ran: {} }
+    }
+  }
+
+  advance(covers: Stored['read']): Promise<void> {
+    return this.update(({ read }) => {
+      for (const [chat, count] of Object.entries(covers)) read[chat] = Math.max(count, read[chat] ?? 0)
+    })
+  }
+
+  /** The routines that are due. Each counts as run from now, so that a second window does not start it too. */
+  async takeDue({ dreamEveryDays, distillEveryDays }: Settings, now = Date.now()): Promise<string[]> {
+    const periods = Object.entries({ dream: dreamEveryDays, distill: distillEveryDays })
+    const dueIn = ({ ran }: Stored): string[] =>
+      periods.flatMap(([name, days]) => (days && now - (ran[name] ?? 0) >= days * DAY_MS ? name : []))
+    if (dueIn(this.read()).length === 0) return []
+    return this.update((stored) => {
+      const due = dueIn(stored)
+      for (const name of due) stored.ran[name] = now
+      return due
+    })
+  }
+
+  private async update<T>(change: (stored: Stored) => T): Promise<T> {
+    const { default: writeAtomically } = await import('write-file-atomic')
+    return withLock(dirname(this.path), () => {
+      const stored = this.read()
+      const result = change(stored)
+      writeAtomically.sync(this.path, JSON.stringify(stored), { mode: 0o600 })
+      return result
+    })
+  }
+}
