@@ -8,6 +8,7 @@ import { Button, Buttons } from '../controls/button'
 import { Callout } from '../controls/callout'
 import { act } from '../host'
 import { Changes } from './changes'
+import { GoalCard } from './goal'
 import { Handoff } from './handoff'
 import { Phases } from './phases'
 import { ProposalCard } from './proposal'
@@ -32,7 +33,7 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
   const [question] = chat.questions
   const rewind = chat.rewinds.at(-1)
   const blocked = state?.blocked
-  const { tasks = [], phase, proposal } = chat.work
+  const { tasks = [], phase, proposal, goal } = chat.work
   const waiting = proposal?.approved || chat.running ? undefined : proposal
   const stuck = chat.running ? undefined : chat.stuck
   const suggestion = chat.running ? undefined : chat.suggestions[0]
@@ -66,6 +67,9 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
       )}
       {stuck && <Handoff key={stuck.brief} stuck={stuck} harnesses={offer.harnesses} onChosen={onCarriedOn} />}
       {rewind && !chat.running && <Redo rewind={rewind} onRedone={draft.focus} />}
+      {goal && (
+        <GoalCard goal={goal} canResume={!chat.running && !waiting} onCleared={draft.focus} onResumed={onCarriedOn} />
+      )}
       {tasks.length > 0 && <Tasks tasks={tasks} crowded={Boolean(question ?? waiting ?? suggestion ?? stuck)} />}
       <Changes running={chat.running} onSettled={draft.focus} />
       {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}

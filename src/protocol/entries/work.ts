@@ -26,6 +26,23 @@ export interface Proposal {
 export const PHASES = ['decide', 'spec', 'implement', 'verify', 'review', 'report'] as const
 export type Phase = (typeof PHASES)[number]
 
+/** What must hold before a turn may end. It goes once it is met. */
+export interface Goal {
+  condition: string
+  /** The condition is a command that must exit with 0. Otherwise a judge decides. */
+  isCommand: boolean
+  /** How often the model has been sent back to work, and how often it may be. */
+  round: number
+  rounds: number
+  /** Why it was not met at the last check. */
+  verdict?: string
+  /** Tiller gave up, when the user had sent this many messages. Nothing is checked until it is resumed. */
+  stoppedAt?: number
+}
+
+export const goalProgress = ({ round, rounds, stoppedAt }: Goal): string =>
+  stoppedAt !== undefined ? 'Stopped' : round > 0 ? `Round ${round} of ${rounds}` : 'First try'
+
 /** Where the work stands. It is part of the conversation, so a rewind takes it back too. */
 export interface Work {
   /** In order, each before those beneath it. */
@@ -35,6 +52,7 @@ export interface Work {
   notes?: string[]
   /** Only in compose mode. */
   phase?: Phase
+  goal?: Goal
 }
 
 /** Why the turn was paused. It stands until the user's next message, a retry, a rewind or a dismissal. */

@@ -1,18 +1,14 @@
 /** What Tiller finds out for itself, since a CLI says that it is done even when its work was refused. */
 import { runSurrounded } from '../../../core/calls'
-import { Conversation } from '../../../core/conversation'
 import { parseCommand } from '../../../core/shell'
 import type { Turn } from '../../../core/thread'
 import type { CallContext } from '../../../core/tool'
-import { callDirectly } from '../../../core/user-call'
+import { callCheck } from '../../../core/user-call'
 import type { ResultEntry } from '../../../protocol/entries'
 import type { SessionEvent } from '../../../protocol/events'
 import { describeRun } from '../commands'
 import { testScript } from '../suite'
 import { type Verdict, verdictOf } from '../verdict'
-
-/** A test suite may well take longer than the usual limit on a command. */
-const CHECK_SECONDS = 600
 
 export interface Check {
   command: string
@@ -53,12 +49,10 @@ export async function trackChanges(
   return changes.sort((a, b) => a.path.localeCompare(b.path))
 }
 
-/** With a conversation of its own, it runs in the project's folder wherever the model's shell was left. */
 export async function runCheck(context: CallContext, command: string): Promise<Check> {
   const { workspace } = context
   const [root] = workspace.roots
   const run = describeRun(await parseCommand(command, root, workspace.shell.syntax), await testScript(workspace, root))
-  const turn = { ...context, conversation: new Conversation() }
-  const result = await callDirectly(turn, 'bash', { command, timeout: CHECK_SECONDS }, context.budget >> 1)
+  const result = await callCheck(context, command, context.budget >> 1)
   return { command, result, verdict: verdictOf(run, result) }
 }
