@@ -3,12 +3,12 @@ import { version } from '../../package.json'
 import { messageOf } from '../core/text'
 import { approveServers, describeEntry, findServers } from '../features/mcp'
 import { approveProjectSettings, type Config, loadConfig } from '../node/config'
-import { SessionStore } from '../node/session-store'
 import { ConfigError } from '../node/settings-file'
 import { mcpCommand } from './mcp'
 import { runDemo, runPrompt } from './one-turn'
-import { type Flags, flagLayers, parseCommandLine, USAGE, UsageError } from './options'
-import { printAside, printJson, printOut } from './print'
+import { flagLayers, parseCommandLine, USAGE, UsageError } from './options'
+import { printAside, printOut } from './print'
+import { sessionsCommand } from './sessions'
 import { undoOrRedo } from './undo'
 
 async function main(args: string[]): Promise<number> {
@@ -25,8 +25,8 @@ async function main(args: string[]): Promise<number> {
   if (command === 'trust') return trust(config)
   for (const { source } of config.unapproved)
     printAside(`${source} is not in force until you approve it: run "tiller trust".`)
-  if (command === 'sessions') return listSessions(config, flags)
   const [verb, id, ...extra] = positionals
+  if (verb === 'sessions') return sessionsCommand(positionals.slice(1).join(' '), config, flags)
   if (verb === 'mcp') return mcpCommand(positionals.slice(1), config, flags)
   if (verb === 'undo' || verb === 'redo') {
     if (!id || extra.length > 0) throw new UsageError(`Name one chat: tiller ${verb} SESSION_ID.`)
@@ -48,14 +48,6 @@ async function trust(config: Config): Promise<number> {
     printOut(`Approved ${source}:\n${JSON.stringify(settings, null, 2)}\n`)
   for (const server of servers)
     printOut(`Approved the MCP server ${server.name} of ${server.source}:\n${describeEntry(server)}\n`)
-  return 0
-}
-
-function listSessions({ home, root }: Config, { json }: Flags): number {
-  for (const { id, title, updatedAt } of new SessionStore(home, [root]).list()) {
-    if (json) printJson({ sessionId: id, title, updatedAt })
-    else printOut(`${id}  ${new Date(updatedAt).toLocaleString('sv').slice(0, 16)}  ${title}\n`)
-  }
   return 0
 }
 

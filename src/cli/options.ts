@@ -6,7 +6,7 @@ import { type Layer, parseLayer, readLayer, toLayer } from '../node/settings-fil
 
 export const USAGE = `Usage: tiller -p PROMPT [options]    Carry out a request in this folder
        tiller --demo                 Watch a scripted demo, with no model or key
-       tiller sessions               List this folder's chats
+       tiller sessions [QUERY]       List this folder's chats, or search what they hold
        tiller undo SESSION_ID        Take back a chat's last turn and its changes
        tiller redo SESSION_ID        Bring them back
        tiller trust                  Approve this project's own configuration and MCP servers

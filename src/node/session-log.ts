@@ -20,9 +20,18 @@ import { tryLock } from './writer-lock'
 export const LOG_FILE = 'log.jsonl'
 /** Saves the history list from reading every log. It can always be rebuilt from the log. */
 export const TITLE_FILE = 'title.txt'
+/** What history search looks words up in. It too can always be rebuilt. */
+export const INDEX_FILE = 'index.bin'
 
 /** Chats quote source code, so other users of the machine are kept out. */
-const PRIVATE = { folder: 0o700, file: 0o600 }
+export const PRIVATE = { folder: 0o700, file: 0o600 }
+
+/** A line of a log, with the byte offsets of its start and of the next line's. */
+export interface Line {
+  record: Header | Entry
+  start: number
+  end: number
+}
 
 export function reduceTitle(title: string | undefined, entry: Entry): string | undefined {
   if (entry.type === 'title') return oneLine(entry.title, 200)
@@ -102,25 +111,32 @@ export class SessionLog implements Log {
   }
 
   private readFrom(start: number): { entries: Entry[]; end: number } {
-    const bytes = readTail(this.path, start)
     const entries: Entry[] = []
-    let at = 0
-    for (let end = bytes.indexOf('\n'); end >= 0; at = end + 1, end = bytes.indexOf('\n', at)) {
-      const record = parseRecord(bytes.toString('utf8', at, end))
-      if (record.type !== 'session') entries.push(record)
-      else if (record.version > LOG_VERSION) {
-        throw new Error('This chat was saved by a newer version of Tiller. Update Tiller to open it.')
-      }
+    let end = start
+    for (const line of readLines(this.path, start)) {
+      if (line.record.type !== 'session') entries.push(line.record)
+      end = line.end
     }
-    return { entries, end: start + at }
+    return { entries, end }
   }
 }
 
-function readTail(path: string, start: number): Buffer {
+/** The whole lines of a log that lie between two byte offsets. Each is parsed only when it is asked for. */
+export function* readLines(path: string, start: number, limit?: number): Generator<Line> {
+  const bytes = readBytes(path, start, limit)
+  for (let at = 0, end = bytes.indexOf('\n'); end >= 0; at = end + 1, end = bytes.indexOf('\n', at)) {
+    const record = parseRecord(bytes.toString('utf8', at, end))
+    if (record.type === 'session' && record.version > LOG_VERSION)
+      throw new Error('This chat was saved by a newer version of Tiller. Update Tiller to open it.')
+    yield { record, start: start + at, end: start + end + 1 }
+  }
+}
+
+export function readBytes(path: string, start: number, limit?: number): Buffer {
   if (!existsSync(path)) return Buffer.alloc(0)
   const file = openSync(path, 'r')
   try {
-    const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - start))
+    const bytes = Buffer.allocUnsafe(Math.max(0, (limit ?? fstatSync(file).size) - start))
     return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start))
   } finally {
     closeSync(file)

@@ -15,6 +15,16 @@ export interface SessionSummary {
   updatedAt: number
 }
 
+export interface StoredChat {
+  id: string
+  folder: string
+  /** Of its log, in bytes. */
+  size: number
+  updatedAt: number
+}
+
+const ID = /^[\w-]+$/
+
 /** The folder under Tiller's home that holds what belongs to one project. */
 export function projectFolder(home: string, root: string): string {
   const real = realPath(root)
@@ -49,7 +59,7 @@ export class SessionStore {
     if (!history.some(({ type }) => type === 'user' || type === 'mode')) return fork
     fork.claim()
     try {
-      const isShared = (path: string): boolean => !/^(log|title|writer)\./.test(relative(source.folder, path))
+      const isShared = (path: string): boolean => !/^(log|title|index|writer)\./.test(relative(source.folder, path))
       cpSync(source.folder, fork.folder, { recursive: true, filter: isShared, mode: constants.COPYFILE_FICLONE })
       // Entries name files in the chat's folder, such as a plan, and the fork has copies of its own.
       for (const entry of history)
@@ -65,7 +75,7 @@ export class SessionStore {
   }
 
   has(id: string): boolean {
-    return /^[\w-]+$/.test(id) && existsSync(join(this.folder, id, LOG_FILE))
+    return this.locate(id) !== undefined
   }
 
   open(id: string): Log {
@@ -75,23 +85,35 @@ export class SessionStore {
 
   /** The most recent first. */
   list(): SessionSummary[] {
-    const ids = existsSync(this.folder) ? readdirSync(this.folder).filter((id) => this.has(id)) : []
-    return ids
-      .map((id) => ({ id, title: this.title(id), updatedAt: statSync(join(this.folder, id, LOG_FILE)).mtimeMs }))
-      .sort((a, b) => b.updatedAt - a.updatedAt)
+    return this.stored().map(({ id, updatedAt }) => ({ id, title: this.title(id), updatedAt }))
+  }
+
+  /** Where each chat is, the most recent first. No file is opened. */
+  stored(): StoredChat[] {
+    const ids = existsSync(this.folder) ? readdirSync(this.folder) : []
+    return ids.flatMap((id) => this.locate(id) ?? []).sort((a, b) => b.updatedAt - a.updatedAt)
+  }
+
+  locate(id: string): StoredChat | undefined {
+    if (!ID.test(id)) return undefined
+    const folder = join(this.folder, id)
+    try {
+      const { size, mtimeMs } = statSync(join(folder, LOG_FILE))
+      return { id, folder, size, updatedAt: mtimeMs }
+    } catch {
+      // It is not a chat, or another window has just deleted it.
+      return undefined
+    }
   }
 
   delete(id: string): void {
     const { folder } = this.open(id)
     if (!tryLock(folder)) throw new LogInUse()
-    rmSync(folder, { recursive: true })
+    // A search in another window may be saving its index here.
+    rmSync(folder, { recursive: true, maxRetries: 3 })
   }
 
-  private log(sessionId: string): Log {
-    return new SessionLog(join(this.folder, sessionId), sessionId, this.roots)
-  }
-
-  private title(id: string): string {
+  title(id: string): string {
     const cached = join(this.folder, id, TITLE_FILE)
     try {
       const title = existsSync(cached) && readFileSync(cached, 'utf8')
@@ -100,5 +122,9 @@ export class SessionStore {
       // One bad chat must not hide the others. Opening it gives the reason.
       return 'Unreadable chat'
     }
+  }
+
+  private log(sessionId: string): Log {
+    return new SessionLog(join(this.folder, sessionId), sessionId, this.roots)
   }
 }

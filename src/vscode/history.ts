@@ -1,9 +1,20 @@
+import { setTimeout } from 'node:timers/promises'
 import * as vscode from 'vscode'
+import type { Hit } from '../node/history'
+import type { SessionStore } from '../node/session-store'
 import type { Chats } from './chats'
 import { reportingErrors, withoutIcons } from './errors'
+import { previewHit } from './history-preview'
 
-type Item = vscode.QuickPickItem & { id: string; title: string }
+type Item = vscode.QuickPickItem & { id: string; title: string; hit?: Hit }
 
+const TITLE = 'Chat History'
+const MOST_HITS = 20
+const TYPING_MS = 120
+/** A search that takes longer than this is building the index, and says how far it is. */
+const QUIET_MS = 500
+
+const PREVIEW = { iconPath: new vscode.ThemeIcon('open-preview'), tooltip: 'Read Around the Match' }
 const RENAME = { iconPath: new vscode.ThemeIcon('edit'), tooltip: 'Rename' }
 const DELETE = { iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Delete' }
 
@@ -15,10 +26,11 @@ export function showHistory(chats: Chats, reveal: () => void): void {
     return { id, title, label: withoutIcons(title), description, buttons: [RENAME, DELETE] }
   })
   const picker = Object.assign(vscode.window.createQuickPick<Item>(), {
-    title: 'Chat History',
-    placeholder: items.length > 0 ? 'Search chats by title' : 'There are no chats in this workspace yet',
+    title: TITLE,
+    placeholder: items.length > 0 ? 'Search chats by title or content' : 'There are no chats in this workspace yet',
     items,
   })
+  searchAsTyped(picker, chats.store)
   picker.onDidHide(() => picker.dispose())
   picker.onDidAccept(
     reportingErrors(() => {
@@ -32,11 +44,56 @@ export function showHistory(chats: Chats, reveal: () => void): void {
   picker.onDidTriggerItemButton(
     reportingErrors(async ({ item, button }) => {
       picker.hide()
+      if (button === PREVIEW && item.hit) return previewHit(chats.store, item.hit)
       await (button === RENAME ? rename(chats, item) : remove(chats, item))
       showHistory(chats, reveal)
     }),
   )
   picker.show()
+}
+
+/** VS Code filters the chats by title. This keeps those whose content matches in the list too. */
+function searchAsTyped(picker: vscode.QuickPick<Item>, store: SessionStore): void {
+  const all = picker.items
+  let searching: AbortController | undefined
+
+  async function search(query: string, signal: AbortSignal): Promise<Hit[]> {
+    if (!query.trim()) return []
+    await setTimeout(TYPING_MS, undefined, { signal })
+    const { searchHistory } = await import('../node/history')
+    const startedAt = Date.now()
+    function onProgress(done: number, total: number): void {
+      if (Date.now() - startedAt > QUIET_MS) picker.title = `${TITLE}: indexing, ${Math.floor((100 * done) / total)}%`
+    }
+    return searchHistory(store, query, { limit: MOST_HITS, perChat: 1, signal, onProgress })
+  }
+
+  picker.onDidHide(() => searching?.abort())
+  picker.onDidChangeValue(
+    reportingErrors(async (query) => {
+      searching?.abort()
+      searching = new AbortController()
+      const { signal } = searching
+      picker.busy = true
+      try {
+        const hits = await search(query, signal)
+        if (!signal.aborted) picker.items = withHits(all, hits)
+      } catch (error) {
+        if (!signal.aborted) throw error
+      } finally {
+        if (!signal.aborted) Object.assign(picker, { busy: false, title: TITLE })
+      }
+    }),
+  )
+}
+
+function withHits(all: readonly Item[], hits: Hit[]): Item[] {
+  const found = hits.flatMap((hit) => {
+    const item = all.find(({ id }) => id === hit.id)
+    const detail = withoutIcons(hit.snippet)
+    return item ? { ...item, hit, detail, alwaysShow: true, buttons: [PREVIEW, RENAME, DELETE] } : []
+  })
+  return [...found, ...all.filter(({ id }) => !hits.some((hit) => hit.id === id))]
 }
 
 async function rename(chats: Chats, { id, title }: Item): Promise<void> {
