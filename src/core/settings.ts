@@ -53,6 +53,7 @@ export interface Rule {
 export const DEFAULT_TIMEOUT_MS = 300_000
 
 export const DEFAULT_MEMORY_TOKENS = 1500
+export const DEFAULT_MAX_CHILDREN = 8
 export const DEFAULT_GOAL_ROUNDS = 12
 
 export const Settings = z.object({
@@ -89,6 +90,19 @@ export const Settings = z.object({
   dreamEveryDays: setting(count, 'Run `/dream` in the background this often, in VS Code. By default, never.'),
   distillEveryDays: setting(count, 'Run `/distill` in the background this often, in VS Code. By default, never.'),
   goalRounds: setting(count, 'How often a `/goal` that is not met sends the model back to work.', DEFAULT_GOAL_ROUNDS),
+  experimental: setting(
+    z.object({ orchestrator: setting(z.boolean(), 'Adds the Orchestrator mode, which runs many tasks at once, each in a git worktree.', false) }),
+    'Features that are off by default: `orchestrator`.',
+  ),
+  maxChildren: setting(
+    count,
+    'How many agents of an orchestrator or a workflow work at once. The rest queue.',
+    DEFAULT_MAX_CHILDREN,
+  ),
+  worktreeSetup: setting(
+    z.string(),
+    'A command that prepares each new worktree, such as `npm ci`. `TILLER_PROJECT` names your own folder.',
+  ),
   shell: setting(
     z.string(),
     'The program that runs commands: bash, zsh, sh, pwsh or powershell. By default bash, or PowerShell on Windows without Git Bash.',

@@ -22,6 +22,8 @@ const VARIABLES: [string, keyof Settings][] = [
   ['TILLER_TIMEOUT_MS', 'timeoutMs'],
 ]
 
+const ORCHESTRATOR = 'TILLER_EXPERIMENTAL_ORCHESTRATOR'
+
 /** What a project may set unasked. None of these can send data elsewhere, widen permissions or start a program. */
 const HARMLESS = new Set<string>([
   'mcp',
@@ -81,6 +83,9 @@ export async function loadConfig({
   const unvetted = projects.filter((layer) => !approvals.settings.includes(fingerprint(layer)))
   const unapproved = unvetted.filter(needsApproval)
   const variables = VARIABLES.filter(([name]) => env[name]).map(([name, key]) => toLayer(name, { [key]: env[name] }))
+  const orchestrator = env[ORCHESTRATOR]?.trim()
+  if (orchestrator)
+    variables.push(toLayer(ORCHESTRATOR, { experimental: { orchestrator: !/^(0|false|no|off)$/i.test(orchestrator) } }))
   const own = [await readLayer(userConfigPath(home)), ...user]
   const layers = [...own.map(withoutServers), ...projects, ...variables, ...overrides.map(withoutServers)]
   const { permission: _, ...settings } = layers.filter((layer) => !unapproved.includes(layer)).reduce(merge, {})

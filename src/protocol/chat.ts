@@ -1,5 +1,15 @@
 /** What a chat looks like, folded from its events. */
-import type { Attachment, ContextParts, Fix, Question, QueuedPrompt, StuckEntry, Suggestion, Work } from './entries'
+import type {
+  Attachment,
+  Child,
+  ContextParts,
+  Fix,
+  Question,
+  QueuedPrompt,
+  StuckEntry,
+  Suggestion,
+  Work,
+} from './entries'
 import type { StepLabel, StepStatus, View } from './steps'
 import type { ChecksEntry } from './stuck'
 
@@ -48,6 +58,11 @@ export interface Meter {
   unpriced: boolean
 }
 
+export interface ChildRow extends Child {
+  step?: string
+  meter: Meter
+}
+
 export interface Chat {
   items: Item[]
   running: boolean
@@ -55,6 +70,7 @@ export interface Chat {
   /** Waiting for the user, oldest first. */
   questions: Question[]
   suggestions: Suggestion[]
+  children: ChildRow[]
   queue: QueuedPrompt[]
   meter: Meter
   /** The rewinds since the last message, oldest first, with what each took out of the transcript. */
@@ -73,6 +89,7 @@ export const EMPTY_CHAT: Chat = {
   running: false,
   questions: [],
   suggestions: [],
+  children: [],
   queue: [],
   rewinds: [],
   mode: 'build',

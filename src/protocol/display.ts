@@ -25,6 +25,8 @@ function slim(entry: Entry): Entry {
       return entry.kind === 'summary' ? { ...entry, checkpoint: '', summary: '' } : entry
     case 'changed':
       return { ...entry, files: entry.files.map(({ path }) => ({ path })) }
+    case 'delegated':
+      return { type: 'delegated', child: { ...entry.child, pending: undefined } }
     case 'suggestion':
       return { ...entry, suggestion: { ...entry.suggestion, before: '', after: '', covers: undefined } }
     case 'child':

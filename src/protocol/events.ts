@@ -16,6 +16,8 @@ export type Delta =
   | { type: 'tool_start'; callId: string }
   | { type: 'output'; callId: string; delta: string }
   | { type: 'child_delta'; callId: string; delta: Delta }
+  /** What a child session is doing, and what it has changed so far. */
+  | { type: 'child_progress'; id: string; step?: string; files: string[] }
 
 export type SessionEvent = Entry | Delta
 
@@ -29,6 +31,7 @@ const DELTAS: Record<Delta['type'], true> = {
   tool_start: true,
   output: true,
   child_delta: true,
+  child_progress: true,
 }
 
 export const isDelta = (event: SessionEvent): event is Delta => event.type in DELTAS
@@ -39,7 +42,7 @@ export const nested = (callId: string, event: SessionEvent): SessionEvent =>
 
 export type Command =
   /** Starts a turn. During one it is queued, or with `steer` joins the next step. */
-  | { type: 'prompt'; prompt: Prompt; steer?: boolean }
+  | { type: 'prompt'; prompt: Prompt; steer?: boolean; byAgent?: boolean }
   /** Sends a queued prompt now: it steers the running turn, or starts one. */
   | { type: 'steer'; id: string }
   | { type: 'unqueue'; id: string }

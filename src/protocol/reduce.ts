@@ -1,3 +1,4 @@
+import { placeChild, updateRow } from './board'
 import { type Chat, EMPTY_CHAT, type Meter } from './chat'
 import type { AssistantEntry, Entry, Fix, QueuedPrompt, Suggestion, Usage } from './entries'
 import type { SessionEvent } from './events'
@@ -57,6 +58,9 @@ function apply(chat: Chat, event: SessionEvent): void {
     case 'child_delta':
       updateChild(chat, event.callId, event.delta)
       break
+    case 'child_progress':
+      updateRow(chat, event.id, () => ({ step: event.step, files: event.files }))
+      break
     default:
       applyEntry(chat, event)
   }
@@ -114,6 +118,10 @@ function applyEntry(chat: Chat, entry: Entry): void {
       break
     case 'spent':
       chat.meter = spend(chat.meter, entry)
+      if (entry.child) updateRow(chat, entry.child, ({ meter }) => ({ meter: spend(meter, entry) }))
+      break
+    case 'delegated':
+      placeChild(chat, entry.child)
       break
     case 'report':
       chat.items.push({ type: 'text', key, text: entry.text, streaming: false })
@@ -132,7 +140,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
       break
     case 'turn_end':
       dropDrafts(chat)
-      Object.assign(chat, { running: false, status: undefined, questions: [] })
+      Object.assign(chat, { running: false, status: undefined, questions: chat.questions.filter(({ child }) => child) })
       if (entry.problem) notify('error', entry.problem.message, entry.problem.fixes)
       else if (entry.outcome === 'cancelled') notify('info', 'Stopped.')
       break

@@ -11,7 +11,12 @@ const override = ({ zodSchema, jsonSchema }) => {
 }
 const toJsonSchema = (schema) => z.toJSONSchema(schema, { target: 'draft-7', io: 'input', override })
 const schema = toJsonSchema(Settings)
-const settings = Object.entries(schema.properties)
+// Each experiment is a checkbox of its own.
+const settings = Object.entries(schema.properties).flatMap(([name, setting]) =>
+  name === 'experimental'
+    ? Object.entries(setting.properties).map(([inner, each]) => [`${name}.${inner}`, each])
+    : [[name, setting]],
+)
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`
 
 test('the VS Code settings match the schema', async () => {

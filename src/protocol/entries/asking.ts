@@ -14,6 +14,8 @@ export type Question = {
   id: string
   /** The sub-agent's task, when it is a sub-agent that asks. */
   from?: string
+  /** The id of the child session that asks, whose title is in `from`. Its question outlasts the parent's turn. */
+  child?: string
 } & (
   | { kind: 'permission'; label: StepLabel; reason: string; view?: View; grants?: Grant[] }
   | { kind: 'choice'; text: string; options: string[] }

@@ -26,6 +26,8 @@ export interface QueuedPrompt extends Prompt {
   id: string
   /** Joins the running turn at its next step, instead of waiting for its end. */
   steer: boolean
+  /** Another agent wrote it, so it has none of the user's rights, such as to run a slash command. */
+  byAgent?: boolean
 }
 
 export interface ToolSpec {

@@ -1,6 +1,7 @@
 /** What a session's log stores. docs/sessions.md describes the format. */
 import type { Answer, Fix, Question, TurnEndEntry } from './asking'
 import type { ChangedEntry, RewindEntry, Version } from './changes'
+import type { DelegatedEntry } from './children'
 import type {
   AssistantEntry,
   CompactionEntry,
@@ -16,6 +17,7 @@ import type { HarnessEntry, StuckEntry, Work } from './work'
 
 export type * from './asking'
 export type * from './changes'
+export * from './children'
 export type * from './conversation'
 export type * from './suggestions'
 export * from './work'
@@ -34,8 +36,9 @@ export type Entry =
   | HarnessEntry
   | StuckEntry
   | SuggestionEntry
-  /** A request outside the conversation, such as a judge's. */
-  | { type: 'spent'; usage: Usage }
+  | DelegatedEntry
+  /** A request outside the conversation, such as a judge's or a child's. */
+  | { type: 'spent'; usage: Usage; child?: string }
   | { type: 'dismissed' }
   /** What really ran after the turn's last edit. */
   | { type: 'checks'; state: 'passed' | 'failing' | 'unverified'; command?: string }
