@@ -33,7 +33,7 @@ export interface Excerpt extends SessionSummary {
   total: number
 }
 
-const MOST_TERMS = 16
+const MOST_TERMS = 12
 const LONGEST_PHRASE = 300
 /** The index knows nothing of word order, so this many candidates at a time are read and checked for the phrase. */
 const BATCH = 40

@@ -86,7 +86,9 @@ function stepOf(
   const args = parseArguments(json)
   if (REPEATERS.has(name === 'tool' ? args?.name : name)) return undefined
   const given = stringsIn(args ?? json)
-  const subject = given.some((value) => value.includes(label.subject)) ? [] : [label.subject]
+  // A label is usually an argument, cut to one line.
+  const start = oneLine(label.subject, 40).replace(/…$/, '')
+  const subject = given.some((value) => oneLine(value, 1000).includes(start)) ? [] : [label.subject]
   const places = [label.location, memo?.seen, ...(view?.type === 'locations' ? view.locations : [])]
   return {
     heading: `${stepVerb(label, outcome)} ${label.subject}`,

@@ -17,6 +17,12 @@ interface Matches {
   lists: (Uint32Array | undefined)[]
 }
 
+/** For each passage of a chat, the weight and the number of the terms that it has. */
+interface Tally {
+  sums: Float64Array
+  counts: Uint8Array
+}
+
 export interface Ranking {
   /** How many candidates one chat may give. */
   each: number
@@ -32,44 +38,56 @@ export async function rank(chats: StoredChat[], terms: string[], ranking: Rankin
     const count = all.reduce((sum, { lists }) => sum + (lists[term]?.length ?? 0), 0)
     return Math.log(1 + (total - count + 0.5) / (count + 0.5))
   })
-  return all.flatMap((matches) => best(matches, rarities, ranking.each)).sort((a, b) => b.score - a.score)
+  // One tally serves every chat, as making typed arrays would cost more than filling them.
+  const longest = all.reduce((most, { passages }) => Math.max(most, passages), 0)
+  const tally = { sums: new Float64Array(longest), counts: new Uint8Array(longest) }
+  const candidates: Candidate[] = []
+  for (const matches of all) {
+    if (!matches.lists.some(Boolean)) continue
+    tally.sums.fill(0, 0, matches.passages)
+    tally.counts.fill(0, 0, matches.passages)
+    for (const [term, list] of matches.lists.entries()) if (list) add(tally, list, rarities[term] ?? 0)
+    candidates.push(...best(matches, tally, ranking.each))
+  }
+  return candidates.sort((a, b) => b.score - a.score)
 }
 
 async function lookUp(chats: StoredChat[], hashes: number[], { pause, onProgress }: Ranking): Promise<Matches[]> {
   const all: Matches[] = []
   for (const [done, chat] of chats.entries()) {
     onProgress?.(done, chats.length)
-    const matches = await withIndex(chat, pause, ({ passages, bucket }) => {
-      return { chat, passages, lists: hashes.map((hash) => findPostings(bucket(bucketOf(hash)), hash)) }
-      // One bad chat must not hide the others. Opening it gives the reason.
-    }).catch(() => undefined)
+    // One bad chat must not hide the others. Opening it gives the reason.
+    const matches = await withIndex(chat, pause, ({ passages, bucket }) => ({
+      chat,
+      passages,
+      lists: hashes.map((hash) => findPostings(bucket(bucketOf(hash)), hash)),
+    })).catch(() => undefined)
     if (matches) all.push(matches)
     await pause()
   }
   return all
 }
 
-function best({ chat, passages, lists }: Matches, rarities: number[], most: number): Candidate[] {
-  if (!lists.some(Boolean)) return []
-  const [sums, counts] = [new Float32Array(passages), new Uint8Array(passages)]
-  for (const [term, list = []] of lists.entries()) {
-    const rarity = rarities[term] ?? 0
-    for (let at = 0; at < list.length; at++) {
-      const posting = list[at] as number
-      const number = passageOf(posting)
-      sums[number] = (sums[number] as number) + rarity * weightOf(posting)
-      counts[number] = (counts[number] as number) + 1
-    }
+function add({ sums, counts }: Tally, list: Uint32Array, rarity: number): void {
+  for (let at = 0; at < list.length; at++) {
+    const posting = list[at] as number
+    const number = passageOf(posting)
+    sums[number] = (sums[number] as number) + rarity * weightOf(posting)
+    counts[number] = (counts[number] as number) + 1
   }
+}
+
+function best({ chat, passages }: Matches, { sums, counts }: Tally, most: number): Candidate[] {
   const top: Candidate[] = []
   let toBeat = 0
   for (let number = passages - 1; number >= 0; number--) {
     // Having more of the terms counts for more than having one of them often.
     const score = (sums[number] as number) * (counts[number] as number)
     if (score <= toBeat) continue
-    top.splice(top.findLastIndex((other) => other.score >= score) + 1, 0, { chat, number, score })
-    if (top.length > most) top.pop()
-    toBeat = top[most - 1]?.score ?? 0
+    let at = Math.min(top.length, most - 1)
+    for (; at > 0 && (top[at - 1] as Candidate).score < score; at--) top[at] = top[at - 1] as Candidate
+    top[at] = { chat, number, score }
+    if (top.length === most) toBeat = (top[most - 1] as Candidate).score
   }
   return top
 }
