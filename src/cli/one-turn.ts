@@ -74,14 +74,23 @@ async function converse(session: TillerSession, text: string, flags: Flags): Pro
   if (flags.json) printJson({ type: 'session', sessionId: session.id })
   session.subscribe(flags.json ? printJson : textPrinter())
 
-  const cancel = (): void => session.send({ type: 'cancel' })
+  // Closing stops the children too, and they can be resumed.
+  let closing: Promise<void> | undefined
+  const cancel = (): void => {
+    closing ??= session.close()
+  }
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, cancel)
   // The reader has gone, as with `| head`.
   process.stdout.on('error', cancel)
+  const stepsBefore = session.conversation.steps
   if (mode) session.send({ type: 'configure', mode })
   session.send({ type: 'prompt', prompt: { text } })
-  await session.idle()
+  await session.children.settled()
+  if (closing) return closing.then(() => EXIT_CODES.cancelled)
   if (!flags.json) printProposal(session)
   if (!flags.json && hasSuggested) printSuggestions(session)
-  return EXIT_CODES[outcome]
+  const { work, steps } = session.conversation
+  // Work that ends on a plan to approve has not met its goal.
+  const isUnmet = work.goal && work.goal.stoppedAt === undefined && steps > stepsBefore
+  return isUnmet ? EXIT_CODES[outcome] || 1 : EXIT_CODES[outcome]
 }

@@ -1,4 +1,5 @@
 import type { Model } from '../core/model'
+import type { Workspace } from '../core/workspace'
 import type { Hub } from '../features/mcp'
 import type { Config } from '../node/config'
 import { diskWorkspace } from '../node/disk-workspace'
@@ -22,8 +23,10 @@ export function openHere(config: Config, { id, models, env = process.env, key, h
   if (id !== undefined && !store.has(id)) {
     throw new UsageError(`There is no chat "${id}" for this folder. "tiller sessions" lists those there are.`)
   }
+  const workspaceAt = (root: string): Workspace => diskWorkspace([root], openShell(config, env))
   return openSession({
-    workspace: diskWorkspace([config.root], openShell(config, env)),
+    workspace: workspaceAt(config.root),
+    workspaceAt,
     log: id === undefined ? store.create() : store.open(id),
     env,
     assets: __dirname,

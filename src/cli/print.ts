@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import type { Session } from '../core/session'
 import { withoutControls } from '../core/text'
-import type { StuckEntry } from '../protocol/entries'
+import type { ChildState, StuckEntry } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
 import { reduceSuggestions } from '../protocol/reduce'
 import { type StepLabel, stepVerb } from '../protocol/steps'
@@ -39,6 +39,7 @@ function describePause({ pattern, explanation, steps, spent }: StuckEntry): stri
 /** Prints the model's words to stdout and all else to stderr, so that the answer can be piped. */
 export function textPrinter(): (event: SessionEvent) => void {
   const labels = new Map<string, StepLabel>()
+  const states = new Map<string, ChildState>()
   let midLine = false
 
   function endLine(): void {
@@ -86,6 +87,12 @@ export function textPrinter(): (event: SessionEvent) => void {
       case 'notice':
         aside(event.text)
         break
+      case 'delegated': {
+        const { id, state, detail } = event.child
+        if (states.get(id) !== state) aside([`◦ ${id}: ${state}`, detail].filter(Boolean).join(' · '))
+        states.set(id, state)
+        break
+      }
       case 'checks':
         aside([CHECK_STATES[event.state], event.command].filter(Boolean).join(': '))
         break

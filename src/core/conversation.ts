@@ -102,6 +102,7 @@ export class Conversation {
         this.addResult(entry)
         break
       case 'note':
+        this.open = true
         if (entry.key) this.noted.add(entry.key)
         this.add({ kind: 'note', key: entry.key, message: { role: 'user', text: `<note>\n${entry.text}\n</note>` } })
         break
@@ -109,7 +110,7 @@ export class Conversation {
         this.compact(entry)
         break
       case 'question':
-        this.open = true
+        this.open ||= !entry.question.child
         break
       case 'work':
         this.work = entry.work

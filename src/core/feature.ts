@@ -5,6 +5,8 @@ import type { Effects, Result, Tool } from './tool'
 
 export type Note = Omit<NoteEntry, 'type'>
 
+export type Incoming = Prompt & Pick<QueuedPrompt, 'byAgent'>
+
 /** The key of a note that tells the model to run the checks, so that no two features say so at once. */
 export const RUN_CHECKS = 'run-checks'
 
@@ -40,7 +42,7 @@ export interface Feature {
   specs?(turn: Turn, frozen?: ToolSpec[]): Promise<ToolSpec[]>
   beforeTurn?(turn: Turn): Promise<void>
   /** Context to send with the user's message. */
-  attach?(prompt: Prompt, turn: Turn): Promise<Attachment[]>
+  attach?(prompt: Incoming, turn: Turn): Promise<Attachment[]>
   /** The message has been added. What is recorded from here on goes if it is rewound. */
   afterPrompt?(turn: Turn): void
   /** Surrounds a permitted call. */
@@ -53,11 +55,13 @@ export interface Feature {
   watchReply?(turn: Turn): (kind: 'text' | 'reasoning', delta: string) => Paused | undefined
   /** The calls of one reply all have their results. */
   afterStep?(turn: Turn): void
+  /** More is to come that will start a turn, so an answer now is a pause, and nothing checks it as a finish. */
+  isWaiting?(): boolean
   /** The model has answered. Any note sends it back to work. `notes` are those of the features before this one. */
   beforeFinish?(turn: Turn, notes: readonly Note[]): Promise<Note[]>
   /** The last chance to record anything, however the turn ended. */
   afterTurn?(turn: Turn): Promise<void>
   /** Messages have been taken out of the conversation. */
   afterRewind?(thread: Thread): void
-  close?(): void
+  close?(): void | Promise<void>
 }

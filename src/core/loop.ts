@@ -19,6 +19,7 @@ export async function runLoop(turn: Turn): Promise<string> {
   while (true) {
     await turn.takeSteering(turn)
     await addNotes(turn, 'beforeStep')
+    if (turn.conversation.items.at(-1)?.kind === 'reply') turn.emit({ type: 'note', text: 'Continue.' })
     const reply = await nextReply(turn)
 
     if (reply.calls.length > 0) {
@@ -39,7 +40,8 @@ export async function runLoop(turn: Turn): Promise<string> {
 
     if (reply.truncated) warn(turn, "The answer was cut off by the model's output limit.")
     else if (!reply.text.trim()) warn(turn, 'The model finished without an answer.')
-    const goesOn = (await addNotes(turn, 'beforeFinish')) || (await turn.takeSteering(turn))
+    const isFinishing = turn.isSubAgent || !turn.features.some((feature) => feature.isWaiting?.())
+    const goesOn = (isFinishing && (await addNotes(turn, 'beforeFinish'))) || (await turn.takeSteering(turn))
     if (!goesOn) return reply.text
   }
 }

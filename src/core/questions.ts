@@ -11,7 +11,7 @@ export class Questions {
   ask(question: NewQuestion, signal: AbortSignal): Promise<Answer> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted()
-      const id = randomUUID()
+      const { id = randomUUID() } = question
       const abandon = (): void => {
         this.waiting.delete(id)
         reject(signal.reason)

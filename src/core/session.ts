@@ -12,6 +12,11 @@ import { mapStrings, messageOf } from './text'
 import type { Engine, Thread, Turn } from './thread'
 import { steer, takeTurn } from './turn'
 
+export interface Hold {
+  thread: Thread
+  release(): void
+}
+
 /** One chat. Commands go in through `send`, and events come out through `subscribe`. */
 export class Session {
   private readonly thread: Thread
@@ -24,6 +29,7 @@ export class Session {
   private work: Promise<void> = Promise.resolve()
   private performing: Promise<unknown> = Promise.resolve()
   private holds = 0
+  private isClosed = false
   private saveError?: Error
 
   constructor(engine: Engine) {
@@ -80,17 +86,26 @@ export class Session {
     const previous = this.performing
     const result = (async () => {
       await previous
-      if (!this.running) this.claim()
-      this.holds++
+      const { thread, release } = this.hold()
       try {
-        return await action(this.thread)
+        return await action(thread)
       } finally {
-        this.holds--
-        this.release()
+        release()
       }
     })()
     this.performing = result.catch(() => undefined)
     return result
+  }
+
+  /** Keeps the log, so that a feature can record what happens between turns. Throws `LogInUse` as `send` does. */
+  hold(): Hold {
+    if (!this.running) this.claim()
+    this.holds++
+    const release = (): void => {
+      this.holds--
+      this.release()
+    }
+    return { thread: this.thread, release }
   }
 
   /** Resolves when no turn is running. */
@@ -100,16 +115,17 @@ export class Session {
 
   /** Stops the turn and every process that the session started. */
   async close(): Promise<void> {
+    this.isClosed = true
     this.sentAfterStop = undefined
     this.running?.abort()
     await Promise.all([this.work, this.performing, this.thread.workspace.shell.close()])
-    for (const feature of this.thread.features) feature.close?.()
+    for (const feature of this.thread.features) await feature.close?.()
   }
 
   private handle(command: Exclude<Command, { type: 'cancel' | 'answer' }>): void {
     switch (command.type) {
       case 'prompt':
-        this.submit({ ...command.prompt, id: randomUUID(), steer: command.steer ?? false })
+        this.submit({ ...command.prompt, id: randomUUID(), steer: command.steer ?? false, byAgent: command.byAgent })
         break
       case 'steer': {
         const prompt = this.queue.find(({ id }) => id === command.id)
@@ -120,7 +136,8 @@ export class Session {
         this.emit({ type: 'unqueued', id: command.id })
         break
       case 'retry':
-        if (!this.running && this.thread.conversation.items.length > 0) this.work = this.runTurns(undefined)
+        if (!this.running && !this.isClosed && this.thread.conversation.items.length > 0)
+          this.work = this.runTurns(undefined)
         break
       case 'dismiss':
         this.emit({ type: 'dismissed' })
@@ -196,9 +213,9 @@ export class Session {
 
   /** The log is held only while there is something to write, so a chat can move between windows and terminals. */
   private claim(): void {
+    this.saveError = undefined
     if (this.holds > 0) return
     this.thread.log.claim()
-    this.saveError = undefined
     this.catchUp()
     this.closeInterruptedTurn()
   }

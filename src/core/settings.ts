@@ -91,7 +91,13 @@ export const Settings = z.object({
   distillEveryDays: setting(count, 'Run `/distill` in the background this often, in VS Code. By default, never.'),
   goalRounds: setting(count, 'How often a `/goal` that is not met sends the model back to work.', DEFAULT_GOAL_ROUNDS),
   experimental: setting(
-    z.object({ orchestrator: setting(z.boolean(), 'Adds the Orchestrator mode, which runs many tasks at once, each in a git worktree.', false) }),
+    z.object({
+      orchestrator: setting(
+        z.boolean(),
+        'Adds the Orchestrator mode, which runs many tasks at once, each in a git worktree.',
+        false,
+      ),
+    }),
     'Features that are off by default: `orchestrator`.',
   ),
   maxChildren: setting(

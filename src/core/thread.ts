@@ -29,7 +29,7 @@ export interface Engine {
   unattended: boolean
 }
 
-type WithoutId<T> = T extends unknown ? Omit<T, 'id'> : never
+type WithoutId<T> = T extends unknown ? Omit<T, 'id'> & { id?: string } : never
 export type NewQuestion = WithoutId<Question>
 
 /** One line of conversation with the model: the user's own, or a sub-agent's. */

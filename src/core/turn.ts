@@ -15,13 +15,12 @@ import { requestTokens, resultBudget } from './tokens'
 export async function takeTurn(turn: Turn, prompt: QueuedPrompt | undefined): Promise<void> {
   for (const feature of turn.features) await feature.beforeTurn?.(turn)
   await freezePrefix(turn)
-  const invoked = prompt && invocation(turn, prompt.text)
+  const invoked = prompt && invocation(turn, prompt)
   const text = invoked
     ? await invoked.command.run(invoked.argument, turn, prompt).finally(() => unqueue(turn, prompt))
     : prompt?.text
   if (invoked && text === undefined) return
   if (prompt && text !== undefined) await addPrompt(turn, { ...prompt, text })
-  else if (turn.conversation.items.at(-1)?.kind === 'reply') turn.emit({ type: 'note', text: 'Continue.' })
   await runLoop(turn)
 }
 
@@ -29,7 +28,7 @@ const unqueue = (turn: Turn, { id }: QueuedPrompt): void => turn.emit({ type: 'u
 
 /** Adds the queued messages that are meant for the running turn. A slash command waits for its end. */
 export async function steer(turn: Turn, queue: QueuedPrompt[]): Promise<boolean> {
-  const steering = queue.filter((prompt) => prompt.steer && !invocation(turn, prompt.text))
+  const steering = queue.filter((prompt) => prompt.steer && !invocation(turn, prompt))
   let added = false
   for (const prompt of steering) {
     try {
@@ -45,17 +44,21 @@ export async function steer(turn: Turn, queue: QueuedPrompt[]): Promise<boolean>
 }
 
 /** Anything else that starts with a slash, such as a path, is an ordinary message. */
-function invocation({ features }: Turn, text: string): { command: SlashCommand; argument: string } | undefined {
+function invocation(
+  { features }: Turn,
+  { text, byAgent }: QueuedPrompt,
+): { command: SlashCommand; argument: string } | undefined {
+  if (byAgent) return undefined
   const [, name = '', argument = ''] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? []
   const command = features.flatMap(({ commands = [] }) => commands).find((each) => each.name === name.toLowerCase())
   return command && { command, argument }
 }
 
-async function addPrompt(turn: Turn, { id, text, attachments: given = [] }: QueuedPrompt): Promise<void> {
+async function addPrompt(turn: Turn, { id, text, byAgent, attachments: given = [] }: QueuedPrompt): Promise<void> {
   const found: Attachment[] = []
   for (const attachment of given) if (await maySend(turn, attachment)) found.push(attachment)
   for (const feature of turn.features)
-    found.push(...((await feature.attach?.({ text, attachments: found }, turn)) ?? []))
+    found.push(...((await feature.attach?.({ text, byAgent, attachments: found }, turn)) ?? []))
   const attachments = found.length > 0 ? await withinRoom(turn, found) : undefined
 
   // Once added, a message that can never fit would push the whole chat out of the context.

@@ -18,6 +18,7 @@ import { type Entry, type Header, LOG_VERSION } from '../protocol/entries'
 import { tryLock } from './writer-lock'
 
 export const LOG_FILE = 'log.jsonl'
+export const CHILDREN_FOLDER = 'children'
 /** Saves the history list from reading every log. It can always be rebuilt from the log. */
 export const TITLE_FILE = 'title.txt'
 /** What history search looks words up in. It too can always be rebuilt. */

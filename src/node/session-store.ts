@@ -55,11 +55,13 @@ export class SessionStore {
     const entries = source.read()
     const end = entries.findIndex((entry) => entry.type === 'user' && entry.id === messageId)
     if (end < 0) throw new Error('That message is not in this chat.')
-    const history = entries.slice(0, end)
+    // Children stay with the chat that started them.
+    const history = entries.slice(0, end).filter(({ type }) => type !== 'delegated')
     if (!history.some(({ type }) => type === 'user' || type === 'mode')) return fork
     fork.claim()
     try {
-      const isShared = (path: string): boolean => !/^(log|title|index|writer)\./.test(relative(source.folder, path))
+      const isShared = (path: string): boolean =>
+        !/^((log|title|index|writer)\.|children$)/.test(relative(source.folder, path))
       cpSync(source.folder, fork.folder, { recursive: true, filter: isShared, mode: constants.COPYFILE_FICLONE })
       // Entries name files in the chat's folder, such as a plan, and the fork has copies of its own.
       for (const entry of history)

@@ -33,6 +33,8 @@ const VERBS = {
   run: ['run', 'Running', 'Ran'],
   stop: ['stop', 'Stopping', 'Stopped'],
   delegate: ['delegate', 'Delegating', 'Delegated'],
+  message: ['message', 'Messaging', 'Messaged'],
+  merge: ['merge', 'Merging', 'Merged'],
   ask: ['ask', 'Asking', 'Asked'],
   propose: ['propose', 'Proposing', 'Proposed'],
   update: ['update', 'Updating', 'Updated'],

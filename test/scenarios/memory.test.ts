@@ -27,6 +27,7 @@ test.each([
   if (hasGit) project.commit()
   const chat = await play({}, [save('Deploys go through Zanzibar.')], { project })
   expect(chat.requests).toHaveLength(2)
+  expect(chat.of('checks')).toEqual([])
   expect(chat.view().items[1]).toMatchObject({ label: { action: 'remember' }, view: { type: 'diff', added: 1 } })
   expect(memoryOf(project).read()).toMatch(
     new RegExp(`Zanzibar\\. \\(\\d{4}-\\d\\d-\\d\\d, chat ${chat.session.id}\\)`),

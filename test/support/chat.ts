@@ -73,6 +73,7 @@ export async function startChat({
   const log = resume ? store.open(resume) : store.create()
   const session = openSession({
     workspace: adaptWorkspace(diskWorkspace(roots, openShell(config, env))),
+    workspaceAt: (root) => diskWorkspace([root], openShell(config, env)),
     log,
     env,
     config: () => config,
@@ -99,8 +100,8 @@ export async function startChat({
     const rewrites = session
       .history()
       .map(flatten)
-      .filter(({ type }) => ['prefix', 'compaction', 'rewind', 'spent'].includes(type))
-    expect(countCacheMisses(mock.requests)).toBeLessThanOrEqual(rewrites.length)
+      .filter(({ type, child }) => ['prefix', 'compaction', 'rewind', 'spent'].includes(type) && !child)
+    expect(countCacheMisses(mock.requests)).toBeLessThanOrEqual(rewrites.length + session.children.roster.all.length)
   })
 
   const of = (type) => events.filter((event) => event.type === type)

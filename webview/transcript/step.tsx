@@ -15,6 +15,8 @@ const ACTION_ICONS: Record<StepLabel['action'], string> = {
   run: 'terminal',
   stop: 'debug-stop',
   delegate: 'type-hierarchy-sub',
+  message: 'comment',
+  merge: 'git-merge',
   ask: 'question',
   propose: 'note',
   update: 'checklist',

@@ -39,8 +39,8 @@ export function goalFeature(maxRounds: () => number | undefined): Feature {
   }
 
   /** Says whether the message was one that starts no work. */
-  function answerAtOnce(turn: Turn, { text }: QueuedPrompt): boolean {
-    const match = IMMEDIATE.exec(text.trim())
+  function answerAtOnce(turn: Turn, { text, byAgent }: QueuedPrompt): boolean {
+    const match = !byAgent && IMMEDIATE.exec(text.trim())
     if (!match) return false
     const { goal } = turn.conversation.work
     const clears = goal && match[1]

@@ -10,7 +10,7 @@ import { Composition } from './compose'
 import { proposeTool } from './proposals'
 import { BUILD, BUILT_IN_ROLES, type Mode, type Roles } from './roles'
 
-export { roleFinder } from './roles'
+export { ORCHESTRATOR, roleFinder } from './roles'
 
 const KEY = 'mode:'
 
@@ -60,6 +60,10 @@ export class Modes {
     const { proposal } = this.work()
     const isUnlocked = proposal?.approved && proposal.mode === mode.name && mode.proposes && !mode.proposes.next
     return isUnlocked ? { ...mode, readOnly: undefined } : mode
+  }
+
+  get all(): Mode[] {
+    return this.roles.modes
   }
 
   agent(name: string): Role {

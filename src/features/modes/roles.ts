@@ -12,6 +12,7 @@ import {
   textField,
 } from '../../node/documents'
 import compose from './compose.md'
+import orchestrator from './orchestrator.md'
 import plan from './plan.md'
 import review from './review.md'
 
@@ -21,6 +22,8 @@ export interface Mode extends Role {
 }
 
 export const BUILD: Mode = { name: 'build', description: 'Reads, edits and runs', instructions: '', rules: [] }
+
+export const ORCHESTRATOR = 'orchestrator'
 
 const MODES: Mode[] = [
   BUILD,
@@ -38,6 +41,13 @@ const MODES: Mode[] = [
     instructions: compose,
     readOnly: 'In compose mode nothing is changed until the user has approved a spec.',
     proposes: { noun: 'spec' },
+    rules: [],
+  },
+  {
+    name: ORCHESTRATOR,
+    description: 'Runs many tasks at once, each in a git worktree, and merges them',
+    instructions: orchestrator,
+    readOnly: 'The orchestrator only reads. Give this to a child with `session`.',
     rules: [],
   },
 ]
@@ -67,7 +77,7 @@ export interface Roles {
 export const BUILT_IN_ROLES: Roles = { modes: MODES, agents: AGENTS, skipped: [] }
 
 /** `folders` are Tiller's home and each project's `.tiller`. Later ones win. */
-export function roleFinder(folders: string[]): () => Promise<Roles> {
+export function roleFinder(folders: string[], orchestrates: () => boolean): () => Promise<Roles> {
   const load = documentLoader(toRole)
   const filesIn = (kind: string): string[] =>
     folders.flatMap((folder) =>
@@ -76,7 +86,7 @@ export function roleFinder(folders: string[]): () => Promise<Roles> {
   return async () => {
     const [modes, agents] = [await load(filesIn('modes')), await load(filesIn('agents'))]
     return {
-      modes: combine(MODES, modes.loaded),
+      modes: combine(MODES, modes.loaded).filter(({ name }) => name !== ORCHESTRATOR || orchestrates()),
       agents: combine(AGENTS, agents.loaded),
       skipped: [...modes.skipped, ...agents.skipped],
     }

@@ -1,12 +1,12 @@
 /** Skills reach the model as notes, which are never snipped, and are given again after a summary. */
 
 import { measureSpace } from '../../core/context/space'
-import { type Feature, type Note, Refusal } from '../../core/feature'
+import { type Feature, type Incoming, type Note, Refusal } from '../../core/feature'
 import { hashText } from '../../core/files'
 import { head } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import { BYTES_PER_TOKEN } from '../../core/tokens'
-import type { Attachment, Prompt } from '../../protocol/entries'
+import type { Attachment } from '../../protocol/entries'
 import type { Skill } from './catalogue'
 import { invocations, leadingName, nearestName } from './invocations'
 import type { Library } from './library'
@@ -39,10 +39,13 @@ export function skillsFeature(library: Library, otherCommands: () => string[]): 
     if (isAlone) throw new Refusal(`There is no /${name}.`)
   }
 
-  async function attach({ text }: Prompt, { conversation }: Turn): Promise<Attachment[]> {
-    await refuseUnknown(text)
+  async function attach({ text, byAgent }: Incoming, { conversation }: Turn): Promise<Attachment[]> {
+    if (!byAgent) await refuseUnknown(text)
     suggested = []
-    const invoked = invocations(text, library.forUser())
+    const invoked = invocations(
+      text,
+      byAgent ? library.forModel().filter((skill) => library.action(skill) === 'allow') : library.forUser(),
+    )
     if (invoked.length > 0) return invoked.map(({ skill, argument }) => chip(skill, argument, `/${skill.name}`))
 
     const match = matchSkills(library.forModel(), await library.ranker(), text)

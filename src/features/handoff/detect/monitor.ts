@@ -10,6 +10,8 @@ import { type Tree, Watch } from './watch'
 const MAIN = ''
 const BUILT = /[\\/](?:dist|build|out|target|coverage)[\\/]/
 
+const isMemory = (path: string): boolean => /[\\/]memory[\\/]MEMORY\.md$/.test(path)
+
 export class Monitor {
   readonly verification = new Verification()
   /** The commands that the project's test script runs. */
@@ -86,7 +88,9 @@ export class Monitor {
 
   private noteChange({ by, ranGit, files, uncovered = [] }: Extract<Entry, { type: 'changed' }>): void {
     const check = by === 'command' && this.lastRun?.check ? this.lastRun : undefined
-    const paths = [...files.map(({ path }) => path), ...uncovered].filter((path) => !check || this.isWork(path, check))
+    const paths = [...files.map(({ path }) => path), ...uncovered].filter(
+      (path) => !isMemory(path) && (!check || this.isWork(path, check)),
+    )
     if (paths.length === 0) return
     if (by === 'command') this.tree.changes++
     if (ranGit) this.tree.moves++

@@ -6,6 +6,8 @@ export interface Existing {
   name: string
   description: string
   body?: string
+  /** The model is never told of it. */
+  isHidden?: boolean
 }
 
 export interface DistillHost {

@@ -32,7 +32,9 @@ export async function judge(
   focus: string,
 ): Promise<{ shown: Routine[]; verdict: Verdict }> {
   const room = await consultRoom(turn, system)
-  const listed = existing.map(({ name, description }) => `${name}: ${quote(description, 160)}`)
+  const listed = existing
+    .filter(({ isHidden }) => !isHidden)
+    .map(({ name, description }) => `${name}: ${quote(description, 160)}`)
   const given = { focus: quote(focus, 300) || undefined, existing: fitting(listed, room * EXISTING_SHARE) }
   const left = room - sizeOf({ ...given, routines: [] })
   const withExamples = (count: number): object[] =>

@@ -1,0 +1,48 @@
+/** What a session may do, in each combination of roles. */
+import type { Policy } from '../core/permissions'
+import { createPolicy } from '../core/policy'
+import type { Permissions, PolicyHost } from '../core/policy/host'
+import type { Role } from '../core/role'
+import { diskProbe } from '../node/probe'
+import type { Inheritance, SessionOptions } from './options'
+
+export const RESTRICTED =
+  'The workspace is in Restricted Mode, where nothing is edited or run until the user trusts it.'
+
+export interface Authority {
+  permissionsOf(roles: Role[]): Permissions
+  policyOf(roles: () => Role[]): Policy
+}
+
+/** `readable` gives the folders outside the workspace that may be read. */
+export function authorityOf(options: SessionOptions, readable: () => string[], parent?: Inheritance): Authority {
+  const { workspace, log, config } = options
+  const withInherited = (roles: Role[]): Role[] => [...roles, ...(parent?.roles() ?? [])]
+  const permissionsOf = (roles: Role[]): Permissions => ({
+    ...config().permissions,
+    roles: withInherited(roles).map(({ rules }) => rules),
+  })
+
+  function lock(roles: Role[]): ReturnType<PolicyHost['lock']> {
+    if (options.restricted?.()) return { reason: RESTRICTED }
+    const reason = withInherited(roles).find((role) => role.readOnly)?.readOnly
+    return reason ? { reason, readers: true } : undefined
+  }
+
+  function policyOf(roles: () => Role[]): Policy {
+    const own = createPolicy({
+      ...{ workspace, readable },
+      probe: diskProbe,
+      ownFolder: log.folder,
+      config: () => ({ home: config().home, permissions: permissionsOf(roles()) }),
+      lock: () => lock(roles()),
+    })
+    if (!parent) return own
+    return async (effects) => {
+      const [verdict, above] = await Promise.all([own(effects), parent.policy(effects)])
+      return above.kind === 'deny' && verdict.kind !== 'deny' ? above : verdict
+    }
+  }
+
+  return { permissionsOf, policyOf }
+}

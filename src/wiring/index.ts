@@ -1,0 +1,148 @@
+/** The one place that assembles an engine. */
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { Feature, SlashCommand } from '../core/feature'
+import { type Model, ModelError } from '../core/model'
+import { redactKeys } from '../core/redact'
+import type { Role } from '../core/role'
+import { Session } from '../core/session'
+import type { Engine } from '../core/thread'
+import { createToolbox } from '../core/toolbox'
+import { contextFeature } from '../features/context'
+import { diagnosticsFeature } from '../features/diagnostics'
+import { goalFeature } from '../features/goal'
+import { stuckFeature } from '../features/handoff/detect'
+import { harnesses } from '../features/handoff/harness'
+import { historyFeature } from '../features/history'
+import { mcpFeature } from '../features/mcp'
+import { memoryFeature } from '../features/memory'
+import { mentionsFeature } from '../features/mentions'
+import { Modes, roleFinder } from '../features/modes'
+import { type Children, orchestrator } from '../features/orchestrator'
+import { rulesFeature } from '../features/rules'
+import { Library, skillFinder, skillsFeature } from '../features/skills'
+import { tasksFeature } from '../features/tasks'
+import { Undo } from '../features/undo'
+import { keysIn } from '../models/endpoint'
+import { storeGrants } from '../node/config'
+import { SessionStore } from '../node/session-store'
+import type { Offer } from '../protocol/offer'
+import { builtInTools } from '../tools'
+import { authorityOf } from './authority'
+import { childrenHost } from './children'
+import type { Inheritance, SessionOptions } from './options'
+import { withoutKeys } from './processes'
+
+export type { SessionOptions } from './options'
+export { openHub, openShell } from './processes'
+
+export type TillerSession = Session & {
+  undo: Undo
+  children: Children<TillerSession>
+  /** What can be chosen or invoked, as it now is on disk. */
+  offer(): Promise<Offer>
+}
+
+export function openSession(options: SessionOptions, parent?: Inheritance): TillerSession {
+  const { workspace, log, env, config, hub, unattended } = options
+  const { roots } = parent ?? workspace
+  const tillerHome = config().home
+  const orchestrates = (): boolean => !parent && config().settings.experimental?.orchestrator === true
+
+  const modes = new Modes(
+    roleFinder([tillerHome, ...roots.map((root) => join(root, '.tiller'))], orchestrates),
+    () => session.conversation.work,
+  )
+  const authority = authorityOf(options, () => library.foldersInUse(), parent)
+  const { permissionsOf } = authority
+  const places = { roots, tillerHome, userHome: env.HOME ?? homedir(), builtIn: join(options.assets, 'skills') }
+  const library: Library = new Library(skillFinder(places), () => permissionsOf([modes.current]))
+
+  /** A sub-agent's role comes on top of the mode, so it can never do more than the mode allows. */
+  function actingAs(...own: Role[]): Pick<Engine, 'policy' | 'model'> {
+    const roles = (): Role[] => [...own, modes.current]
+    const model = (): Model => options.model(roles().find((role) => role.model)?.model) ?? noModel()
+    return { policy: authority.policyOf(roles), model }
+  }
+
+  const { policy, model } = actingAs()
+  const undo = new Undo(workspace, log, () => session)
+  const harness = harnesses({
+    env: withoutKeys(env),
+    permissions: () => permissionsOf([modes.mode]),
+    changesRecorded: () => undo.settle(),
+  })
+  const mcp =
+    hub &&
+    mcpFeature({
+      hub,
+      permissions: ({ role }) => permissionsOf([...(role ? [role] : []), modes.current]),
+      isNative: () => config().settings.mcp?.exposure === 'native',
+    })
+  const commands = (): SlashCommand[] => features.flatMap((feature) => feature.commands ?? [])
+  const store = new SessionStore(tillerHome, roots)
+  const memory = memoryFeature({
+    ...{ workspace, env, store },
+    places: { ...places, root: roots[0] },
+    tokens: () => config().settings.memoryTokens,
+    async existing() {
+      const { skills } = await library.refresh()
+      const known = library.forModel()
+      return [...skills.map((skill) => ({ ...skill, isHidden: !known.includes(skill) })), ...commands()]
+    },
+  })
+  const { children, feature: orchestration } = orchestrator(
+    childrenHost({ options, modes, authority, openSession, session: () => session, isOn: orchestrates }),
+  )
+  const features: Feature[] = [
+    modes.feature,
+    undo.feature,
+    contextFeature,
+    skillsFeature(library, () => commands().map(({ name }) => name)),
+    tasksFeature,
+    harness.feature,
+    ...(mcp ? [mcp] : []),
+    mentionsFeature,
+    rulesFeature(workspace, policy),
+    memory,
+    historyFeature(store),
+    parent?.feature ?? orchestration,
+    ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
+    stuckFeature(workspace),
+    goalFeature(() => config().settings.goalRounds),
+  ]
+
+  const envKeys = keysIn(env)
+  const session: Session = new Session({
+    ...{ workspace, log, features, policy, model, unattended },
+    toolbox: createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])]),
+    castAs: (name) => ({ role: modes.agent(name), ...actingAs(modes.agent(name)) }),
+    grant: (grants) => storeGrants(config(), grants).then(async () => void (await options.reloadConfig())),
+    redact: (text) => redactKeys(text, [...envKeys, ...options.keys(), ...(hub?.vault.secrets ?? [])]),
+  })
+
+  async function offer(): Promise<Offer> {
+    await hub?.refresh()
+    const [roles, { skipped }] = [await modes.refresh(), await library.refresh()]
+    return {
+      modes: roles.modes.map(({ name, description, model }) => ({ name, description, model })),
+      commands: commands().map(({ name, description, unlisted }) => ({ name, description, unlisted })),
+      skills: library.forUser().map(({ name, description, argumentHint, origin, path }) => ({
+        name,
+        description,
+        argumentHint,
+        origin,
+        path,
+      })),
+      harnesses: harness.registered(),
+      skipped: [...roles.skipped, ...skipped],
+    }
+  }
+
+  children.recoverIfFree()
+  return Object.assign(session, { undo, children, offer })
+}
+
+function noModel(): never {
+  throw new ModelError('auth', 'No model is connected.')
+}
