@@ -2,10 +2,12 @@
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { Prompt } from '../src/protocol/entries'
 import type { Command } from '../src/protocol/events'
-import type { FromWebview, SidebarAction, ToWebview } from '../src/protocol/sidebar'
+import type { ChatAddress, FromWebview, SidebarAction, ToWebview } from '../src/protocol/sidebar'
 
 /** What survives while the view is hidden, when VS Code destroys the page. */
 interface Saved {
+  /** The host reads it to bring an editor tab back after a reload. */
+  address?: ChatAddress
   draft?: Required<Prompt>
   /** The user's version of a handoff's brief. */
   brief?: { original: string; edited: string }

@@ -4,7 +4,7 @@ import type { SessionEvent } from '../src/protocol/events'
 import type { Offer } from '../src/protocol/offer'
 import { reduce } from '../src/protocol/reduce'
 import { EMPTY_OFFER, type SidebarState } from '../src/protocol/sidebar'
-import { post, useHostMessages } from './host'
+import { post, save, useHostMessages } from './host'
 
 interface Sidebar {
   /** Absent until the host has answered. */
@@ -35,6 +35,7 @@ export function useSidebar(): Sidebar {
         break
       case 'chat':
         pending.current = []
+        save({ address: message.address })
         setSidebar((before) => ({ ...before, chat: message.chat, opened: before.opened + 1 }))
         break
       case 'events':
@@ -42,6 +43,11 @@ export function useSidebar(): Sidebar {
         break
     }
   })
-  useLayoutEffect(() => post({ type: 'ready' }), [])
+  useLayoutEffect(() => {
+    const onFocus = (): void => post({ type: 'focused' })
+    post({ type: 'ready' })
+    window.addEventListener('focus', onFocus)
+    return () => window.removeEventListener('focus', onFocus)
+  }, [])
   return sidebar
 }

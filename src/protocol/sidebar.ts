@@ -1,11 +1,23 @@
-/** The messages between the extension host and the sidebar's webview. */
+/** The messages between the extension host and a chat's webview, in the sidebar or in an editor tab. */
 import type { Chat } from './chat'
-import type { Attachment, Fix, PermissionLevel, Prompt } from './entries'
+import type { Attachment, Child, Fix, PermissionLevel, Prompt } from './entries'
 import type { Command, SessionEvent } from './events'
 import type { CommandInfo, Offer } from './offer'
 import type { Location } from './steps'
 
 export const EMPTY_OFFER: Offer = { modes: [], commands: [], skills: [], harnesses: [], skipped: [] }
+
+/** Finds a chat again after a reload. */
+export interface ChatAddress {
+  id: string
+  /** The chat is this child of the orchestrator `id`. */
+  child?: string
+}
+
+export type ChildAction = 'openChild' | 'diffChild' | 'mergeChild' | 'cancelChild' | 'resumeChild' | 'discardChild'
+
+/** Nothing is left to decide about its work. */
+export const isSettled = ({ state }: Child): boolean => state === 'merged' || state === 'discarded'
 
 export interface LocalServer {
   name: string
@@ -53,7 +65,7 @@ export type SidebarAction =
 
 export type ToWebview =
   /** Sent when the webview loads and when another chat opens. After it, only events follow. */
-  | { type: 'chat'; chat: Chat }
+  | { type: 'chat'; chat: Chat; address?: ChatAddress }
   | { type: 'events'; events: SessionEvent[] }
   | { type: 'state'; state: SidebarState }
   | { type: 'offer'; offer: Offer }
@@ -66,11 +78,14 @@ export type ToWebview =
 
 export type FromWebview =
   | { type: 'ready' }
+  /** VS Code does not tell the host when a view in the sidebar gets the focus. */
+  | { type: 'focused' }
   | { type: 'send'; text: string; attachments: Attachment[]; withSelection: boolean; steer: boolean }
   | { type: 'command'; command: Command }
   | { type: 'action'; action: SidebarAction }
   | { type: 'fileAction'; action: 'diffFile' | 'keepFile' | 'undoFile'; path: string }
   | { type: 'messageAction'; action: 'rewind' | 'editMessage'; id: string }
+  | { type: 'childAction'; action: ChildAction; id: string }
   | { type: 'codeAction'; action: 'applyCode' | 'insertCode'; code: string; language: string }
   | { type: 'setPermissionLevel'; level: PermissionLevel }
   | { type: 'useLocalServer'; server: LocalServer }

@@ -2,6 +2,9 @@
 import * as vscode from 'vscode'
 import type { SidebarAction } from '../protocol/sidebar'
 import type { AssistActions } from './assist'
+import type { ToChatActions } from './assist/to-chat'
+import type { BoardActions } from './board'
+import type { ChatView } from './chat-view'
 import type { Chats } from './chats'
 import type { Configuration } from './configuration'
 import { connect, connectTo, pickModel } from './connect'
@@ -11,43 +14,65 @@ import type { MemoryActions } from './memory'
 import { pickMode } from './modes/pick-mode'
 import { openApprovals, openConfig, openSettings, reviewProjectSettings } from './project-settings'
 import type { ReviewActions } from './review'
-import type { Sidebar } from './sidebar'
 import type { SkillActions } from './skills'
+import type { Views } from './views'
 
 type Action = () => void | Promise<void>
 
 type ChatActions = Record<Exclude<SidebarAction, keyof ReviewActions | keyof MemoryActions>, Action> &
-  Record<'focus' | 'stop' | 'pickMode' | 'reviewProjectSettings' | 'openApprovals', Action> & {
+  Record<
+    'focus' | 'stop' | 'pickMode' | 'reviewProjectSettings' | 'openApprovals' | 'openInEditor' | 'newChatInEditor',
+    Action
+  > & {
     useServer(baseUrl: string): Promise<void>
   }
 
-export type Actions = ChatActions & ReviewActions & AssistActions & SkillActions & McpActions & MemoryActions
+export type Actions = ChatActions &
+  ReviewActions &
+  AssistActions &
+  SkillActions &
+  McpActions &
+  MemoryActions &
+  ToChatActions &
+  BoardActions
 
-export function chatActions(configuration: Configuration, chats: Chats, sidebar: Sidebar): ChatActions {
-  const focus = (): Promise<void> => sidebar.compose()
+interface Parts {
+  configuration: Configuration
+  chats: Chats
+  views: Views
+}
+
+export function chatActions(view: ChatView, { configuration, chats, views }: Parts): ChatActions {
+  const focus = (): Promise<void> => view.compose()
 
   async function afterChoosing(choosing: Promise<boolean>): Promise<void> {
     if (!(await choosing)) return
-    if (chats.current?.demo) chats.startNew()
+    view.leaveDemo()
     await focus()
   }
 
   return {
     focus,
     newChat(): Promise<void> {
-      chats.startNew()
+      view.show(undefined)
       return focus()
     },
-    demo: () => chats.startDemo().then(focus),
-    stop: () => chats.current?.session.send({ type: 'cancel' }),
-    history: () => showHistory(chats, focus),
+    newChatInEditor: () => views.openTab(),
+    async openInEditor(): Promise<void> {
+      const opening = views.openTab(view.chat)
+      view.show(undefined)
+      await opening
+    },
+    demo: () => chats.startDemo((chat) => view.show(chat)).then(focus),
+    stop: () => view.chat?.session.send({ type: 'cancel' }),
+    history: () => showHistory(chats, views, view),
     connect: () => afterChoosing(connect(configuration)),
     pickModel: () => afterChoosing(pickModel(configuration)),
     async switchModel(): Promise<void> {
-      const paused = chats.active()
+      const paused = view.active()
       if (await pickModel(configuration)) paused.send({ type: 'retry' })
     },
-    pickMode: () => pickMode(chats),
+    pickMode: () => pickMode(view),
     useServer: (baseUrl) => afterChoosing(connectTo(configuration, baseUrl)),
     settings: openSettings,
     openConfig: () => openConfig(configuration),

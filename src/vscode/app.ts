@@ -1,10 +1,13 @@
 import type * as vscode from 'vscode'
 import { type Actions, chatActions } from './actions'
 import { assistActions } from './assist'
+import { toChatActions } from './assist/to-chat'
 import { drawAttention } from './attention'
+import { boardActions } from './board'
+import type { ChatView } from './chat-view'
 import { Chats } from './chats'
 import { Configuration } from './configuration'
-import { showError } from './errors'
+import { reportingErrors } from './errors'
 import { mcpActions, watchServers } from './mcp'
 import { Outputs } from './mcp/outputs'
 import { type ServerTree, serverTree } from './mcp/tree'
@@ -13,15 +16,17 @@ import { showNewProposals } from './modes/documents'
 import { announceConfigChanges } from './project-settings'
 import { ORIGINAL, reviewActions } from './review'
 import { markHunks } from './review/hunks'
-import { PendingChanges } from './review/pending'
 import { Snapshots } from './review/snapshots'
-import { Sidebar } from './sidebar'
 import { skillActions } from './skills'
+import { Views } from './views'
+
+/** These are in the sidebar's title bar, so they mean the sidebar. Other commands follow the view last used. */
+const SIDEBAR_COMMANDS: (keyof Actions)[] = ['newChat', 'history', 'openInEditor']
 
 export interface App {
-  sidebar: Sidebar
+  views: Views
   servers: ServerTree
-  actions: Actions
+  runCommand(name: keyof Actions, args: unknown[]): unknown
   stop(): Promise<void>
 }
 
@@ -29,35 +34,43 @@ export interface App {
 export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const configuration = new Configuration(context.secrets)
   const chats = new Chats(context, configuration)
-  const pending = new PendingChanges(chats)
   const snapshots = new Snapshots()
   const outputs = new Outputs(chats.hub)
-  const sidebar = new Sidebar(context.extensionUri, configuration, chats, pending, () => actions)
-  const actions: Actions = {
-    ...chatActions(configuration, chats, sidebar),
-    ...reviewActions(pending, { chats, snapshots, compose: (prompt) => sidebar.compose(prompt) }),
-    ...assistActions(context, { configuration, chats, sidebar, snapshots }),
-    ...skillActions(configuration, chats, sidebar),
-    ...memoryActions(sidebar),
-    ...mcpActions(chats.hub, configuration, outputs),
+  const views = new Views(context, { configuration, chats, actionsOf })
+  const parts = { configuration, chats, views, snapshots }
+  const shared = { ...assistActions(context, parts), ...mcpActions(chats.hub, configuration, outputs) }
+
+  function actionsOf(view: ChatView): Actions {
+    return {
+      ...shared,
+      ...chatActions(view, parts),
+      ...boardActions(view, parts),
+      ...reviewActions({ view, chats, snapshots }),
+      ...toChatActions(configuration, view),
+      ...skillActions(configuration, view),
+      ...memoryActions(view),
+    }
   }
+
+  function runCommand(name: keyof Actions, args: unknown[]): unknown {
+    const view = SIDEBAR_COMMANDS.includes(name) ? views.sidebar : views.current
+    return Reflect.apply(actionsOf(view)[name], undefined, args)
+  }
+
+  const { pending } = views.sidebar
   context.subscriptions.push(
-    ...[configuration, pending, snapshots, outputs, sidebar],
+    ...[configuration, snapshots, outputs, views],
     announceConfigChanges(configuration),
-    drawAttention(chats, sidebar),
-    showNewProposals(chats),
-    watchServers(chats.hub, configuration, actions),
+    drawAttention(chats, views),
+    showNewProposals(chats, views),
+    watchServers(chats.hub, configuration, shared),
     runRoutines(configuration, chats),
-    markHunks(pending),
+    markHunks(views),
     pending.onDidChange(() => context.workspaceState.update('hasChangesToReview', pending.files.size > 0)),
-    pending.onDidChange(() => snapshots.refresh(ORIGINAL)),
+    views.onDidChangeReview(() => snapshots.refresh(ORIGINAL)),
   )
 
   await configuration.reload()
-  try {
-    if (configuration.config) chats.restore()
-  } catch (error) {
-    showError(error)
-  }
-  return { sidebar, servers: serverTree(chats.hub), actions, stop: () => chats.dispose() }
+  await reportingErrors(() => views.restoreSidebar())()
+  return { views, servers: serverTree(chats.hub), runCommand, stop: () => chats.dispose() }
 }

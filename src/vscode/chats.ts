@@ -1,33 +1,34 @@
 import * as vscode from 'vscode'
 import type { Log } from '../core/log'
 import type { Model } from '../core/model'
-import type { Workspace } from '../core/workspace'
+import type { Shell, Workspace } from '../core/workspace'
 import { createDemo, DEMO_PROMPT, type Demo } from '../features/demo'
 import type { Hub } from '../features/mcp'
 import { type Config, loadConfig, tillerHome } from '../node/config'
 import { SessionStore } from '../node/session-store'
 import type { SessionEvent } from '../protocol/events'
+import type { ChatAddress } from '../protocol/sidebar'
 import { openHub, openSession, openShell } from '../wiring'
 import type { Configuration } from './configuration'
-import { OpenChat } from './open-chat'
+import { type ChatParts, OpenChat } from './open-chat'
 import { CommandTerminal } from './terminal'
-import { editorWorkspace, openFolders } from './workspace'
+import { editorWorkspace, openFolders, worktreeWorkspace } from './workspace'
 import { watchDirtyFiles } from './workspace/buffers'
 
-const LAST_CHAT = 'lastChat'
 const DEMO_PACE_MS = 35
 
-/** The window's chats: the one that is showing, and any others that are still working. */
+/** The window's chats: those that a view shows, and any others that are still working. Each is open once. */
 export class Chats {
-  current?: OpenChat
   /** The MCP servers that they share. */
   readonly hub: Hub
   private readonly open = new Set<OpenChat>()
   private readonly terminal = new CommandTerminal()
   private readonly dirtyWatch = watchDirtyFiles()
-  private readonly switched = new vscode.EventEmitter<void>()
+  private readonly holds = new Set<{ chat: OpenChat }>()
+  private readonly replaced = new vscode.EventEmitter<{ chat: OpenChat; by?: OpenChat }>()
   private readonly heard = new vscode.EventEmitter<{ chat: OpenChat; events: SessionEvent[] }>()
-  readonly onDidSwitch = this.switched.event
+  /** A chat has been reopened or deleted, and whatever shows it must move on. */
+  readonly onDidReplace = this.replaced.event
   readonly onEvents = this.heard.event
 
   constructor(
@@ -43,67 +44,78 @@ export class Chats {
     })
   }
 
-  get all(): OpenChat[] {
+  private get all(): OpenChat[] {
     return [...this.open]
+  }
+
+  /** Without the children, whose questions and news reach the user through their parents. */
+  get topLevel(): OpenChat[] {
+    return this.all.filter(({ origin }) => !origin)
   }
 
   get store(): SessionStore {
     return new SessionStore(tillerHome(process.env), this.roots)
   }
 
-  /** The chat that is showing, or a new one. */
-  active(): OpenChat {
-    const { current } = this
-    // A session's folders are fixed, so one that is idle is reopened when the window's have changed.
-    if (current && !current.demo && !current.session.busy && String(current.workspace.roots) !== String(this.roots)) {
-      const { id } = current.session
-      this.show(this.start(this.store.has(id) ? this.store.open(id) : this.store.create()))
-    }
-    return this.current ?? this.show(this.start(this.store.create()))
+  /** Keeps a chat open. Without a hold, it closes when it has no more work. */
+  hold(chat: OpenChat): vscode.Disposable {
+    const hold = { chat }
+    this.holds.add(hold)
+    return new vscode.Disposable(() => {
+      this.holds.delete(hold)
+      this.closeUnused()
+    })
   }
 
-  startNew(): void {
-    this.show(undefined)
-  }
-
-  /** A new chat that does not come into view. It closes when its first turn ends. */
-  startUnseen(): OpenChat {
+  create(): OpenChat {
     return this.start(this.store.create())
   }
 
-  resume(id: string): void {
-    this.show(this.find(id) ?? this.start(this.store.open(id)))
+  resume({ id, child }: ChatAddress): OpenChat {
+    const chat = this.find(id) ?? this.start(this.store.open(id))
+    return child ? this.openChild(chat, child) : chat
   }
 
-  fork(id: string, messageId: string): void {
-    this.show(this.start(this.store.fork(id, messageId)))
+  openChild(parent: OpenChat, id: string): OpenChat {
+    const { session, workspace } = parent.session.children.open(id)
+    const known = this.all.find((chat) => chat.session === session)
+    return known ?? this.add({ session, workspace, origin: { parent, id } })
   }
 
-  /** Reopens the chat that was showing when the window closed. */
-  restore(): void {
-    const id = this.context.workspaceState.get<string>(LAST_CHAT)
-    if (!this.current && id && openFolders() && this.store.has(id)) this.resume(id)
+  fork(id: string, messageId: string): OpenChat {
+    return this.start(this.store.fork(id, messageId))
   }
 
-  async startDemo(): Promise<void> {
+  /** The demo is given to `show` before its first message is sent. */
+  async startDemo(show: (chat: OpenChat) => void): Promise<void> {
     const demo = createDemo(this.context.asAbsolutePath('dist/sample'), DEMO_PACE_MS)
     const log = new SessionStore(demo.home, [demo.root]).create()
-    const { session } = this.show(
-      this.start(log, demo, await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root })),
-    )
-    session.send({ type: 'prompt', prompt: { text: DEMO_PROMPT } })
+    const chat = this.start(log, demo, await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root }))
+    show(chat)
+    chat.send({ type: 'prompt', prompt: { text: DEMO_PROMPT } })
+  }
+
+  /** A session's folders are fixed, so one that is idle is reopened when the window's have changed. */
+  followFolders(chat: OpenChat): void {
+    if (chat.demo || chat.origin || chat.isBusy || this.childrenOf(chat).length > 0) return
+    if (String(chat.workspace.roots) === String(this.roots)) return
+    const { id } = chat.session
+    this.replaced.fire({ chat, by: this.store.has(id) ? this.start(this.store.open(id)) : this.create() })
   }
 
   rename(id: string, title: string): void {
-    const chat = this.find(id) ?? this.start(this.store.open(id))
-    chat.session.send({ type: 'rename', title })
+    this.resume({ id }).send({ type: 'rename', title })
   }
 
   async delete(id: string): Promise<void> {
     const chat = this.find(id)
-    if (chat) await this.close(chat)
-    this.store.delete(id)
-    if (chat && chat === this.current) this.startNew()
+    const family = chat ? [...this.childrenOf(chat), chat] : []
+    await Promise.all(family.map((each) => this.close(each)))
+    try {
+      this.store.delete(id)
+    } finally {
+      for (const closed of family) this.replaced.fire({ chat: closed })
+    }
   }
 
   async dispose(): Promise<void> {
@@ -113,7 +125,7 @@ export class Chats {
   }
 
   find(id: string): OpenChat | undefined {
-    return this.all.find(({ session }) => session.id === id)
+    return this.topLevel.find(({ session }) => session.id === id)
   }
 
   private get roots(): Workspace['roots'] {
@@ -126,11 +138,14 @@ export class Chats {
     const { configuration } = this
     const config = (): Config => demoConfig ?? configuration.config ?? fail(configuration.error)
     const model = (name?: string): Model | undefined => demo?.model ?? configuration.models?.(name)
-    const shell = this.terminal.mirror(openShell(config(), { ...commandEnv(), ...demo?.env }))
-    const workspace = editorWorkspace(demo ? [demo.root] : this.roots, shell)
+    const shell = (): Shell => openShell(config(), { ...commandEnv(), ...demo?.env })
+    const roots: Workspace['roots'] = demo ? [demo.root] : this.roots
+    const workspace = editorWorkspace(roots, this.terminal.mirror(shell()))
     const keys = (): Set<string> => configuration.keys
     const session = openSession({
       workspace,
+      // Children work at once, so their commands stay out of the terminal, where they would interleave.
+      workspaceAt: (root) => (root === roots[0] ? editorWorkspace(roots, shell()) : worktreeWorkspace(root, shell())),
       log,
       env: process.env,
       assets: this.context.asAbsolutePath('dist'),
@@ -148,27 +163,27 @@ export class Chats {
       restricted: () => !demo && !vscode.workspace.isTrusted,
       unattended: false,
     })
-    const opened = new OpenChat(session, workspace, (chat, events) => this.hear(chat, events), demo)
+    return this.add({ session, workspace, demo })
+  }
+
+  private add(parts: ChatParts): OpenChat {
+    const opened = new OpenChat(parts, (chat, events) => {
+      this.heard.fire({ chat, events })
+      this.closeUnused()
+    })
     this.open.add(opened)
     return opened
   }
 
-  private show<T extends OpenChat | undefined>(chat: T): T {
-    this.current = chat
-    if (!chat?.demo) void this.context.workspaceState.update(LAST_CHAT, chat?.session.id)
-    this.switched.fire()
-    this.closeUnused()
-    return chat
+  private childrenOf(parent: OpenChat): OpenChat[] {
+    return this.all.filter(({ origin }) => origin?.parent === parent)
   }
 
-  private hear(chat: OpenChat, events: SessionEvent[]): void {
-    this.heard.fire({ chat, events })
-    this.closeUnused()
-  }
-
-  /** A chat that is out of sight carries on until its turn ends. */
+  /** A chat that nothing shows carries on until its work ends. A child's work is its parent's to keep going. */
   private closeUnused(): void {
-    for (const chat of this.open) if (chat !== this.current && (chat.demo || !chat.session.busy)) void this.close(chat)
+    const held = new Set([...this.holds].flatMap(({ chat }) => [chat, chat.origin?.parent]))
+    for (const chat of this.open)
+      if (!held.has(chat) && (chat.demo || chat.origin || !chat.isBusy)) void this.close(chat)
   }
 
   private close(chat: OpenChat): Promise<void> {

@@ -2,9 +2,12 @@ import { setTimeout } from 'node:timers/promises'
 import * as vscode from 'vscode'
 import type { Hit } from '../node/history'
 import type { SessionStore } from '../node/session-store'
+import { unmergedBranches } from './board'
+import type { ChatView } from './chat-view'
 import type { Chats } from './chats'
 import { reportingErrors, withoutIcons } from './errors'
 import { previewHit } from './history-preview'
+import type { Views } from './views'
 
 type Item = vscode.QuickPickItem & { id: string; title: string; hit?: Hit }
 
@@ -15,15 +18,17 @@ const TYPING_MS = 120
 const QUIET_MS = 500
 
 const PREVIEW = { iconPath: new vscode.ThemeIcon('open-preview'), tooltip: 'Read Around the Match' }
+const IN_EDITOR = { iconPath: new vscode.ThemeIcon('go-to-file'), tooltip: 'Open in Editor' }
 const RENAME = { iconPath: new vscode.ThemeIcon('edit'), tooltip: 'Rename' }
 const DELETE = { iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Delete' }
 
-/** This workspace's chats, to search, reopen, rename and delete. `reveal` shows the sidebar. */
-export function showHistory(chats: Chats, reveal: () => void): void {
+/** This workspace's chats, to search, reopen, rename and delete. The chosen one opens in `view`. */
+export function showHistory(chats: Chats, views: Views, view: ChatView): void {
   const items = chats.store.list().map(({ id, title, updatedAt }): Item => {
-    const state = chats.find(id)?.session.busy ? 'working' : id === chats.current?.session.id && 'open'
+    const chat = chats.find(id)
+    const state = chat?.isBusy ? 'working' : views.showing(chat) && 'open'
     const description = [ago(updatedAt), state].filter(Boolean).join(' · ')
-    return { id, title, label: withoutIcons(title), description, buttons: [RENAME, DELETE] }
+    return { id, title, label: withoutIcons(title), description, buttons: [IN_EDITOR, RENAME, DELETE] }
   })
   const picker = Object.assign(vscode.window.createQuickPick<Item>(), {
     title: TITLE,
@@ -33,20 +38,21 @@ export function showHistory(chats: Chats, reveal: () => void): void {
   searchAsTyped(picker, chats.store)
   picker.onDidHide(() => picker.dispose())
   picker.onDidAccept(
-    reportingErrors(() => {
+    reportingErrors(async () => {
       const [item] = picker.selectedItems
       if (!item) return
       picker.hide()
-      chats.resume(item.id)
-      reveal()
+      view.show(chats.resume({ id: item.id }))
+      await view.compose()
     }),
   )
   picker.onDidTriggerItemButton(
     reportingErrors(async ({ item, button }) => {
       picker.hide()
       if (button === PREVIEW && item.hit) return previewHit(chats.store, item.hit)
+      if (button === IN_EDITOR) return views.openTab(chats.resume({ id: item.id }))
       await (button === RENAME ? rename(chats, item) : remove(chats, item))
-      showHistory(chats, reveal)
+      showHistory(chats, views, view)
     }),
   )
   picker.show()
@@ -93,7 +99,7 @@ function withHits(all: readonly Item[], hits: Hit[]): Item[] {
   const found = hits.flatMap((hit) => {
     const item = all.find(({ id }) => id === hit.id)
     const detail = withoutIcons(hit.snippet)
-    return item ? { ...item, hit, detail, alwaysShow: true, buttons: [PREVIEW, RENAME, DELETE] } : []
+    return item ? { ...item, hit, detail, alwaysShow: true, buttons: [PREVIEW, IN_EDITOR, RENAME, DELETE] } : []
   })
   return [...found, ...all.filter(({ id }) => !hits.some((hit) => hit.id === id))]
 }
@@ -104,7 +110,9 @@ async function rename(chats: Chats, { id, title }: Item): Promise<void> {
 }
 
 async function remove(chats: Chats, { id, title }: Item): Promise<void> {
-  const detail = `"${title}" will be gone for good. Your files stay as they are.`
+  const branches = unmergedBranches(chats.store, id)
+  const unmerged = branches.length > 0 ? ` Its children's unmerged branches stay too: ${branches.join(', ')}.` : ''
+  const detail = `"${title}" will be gone for good. Your files stay as they are.${unmerged}`
   if (await vscode.window.showWarningMessage('Delete this chat?', { modal: true, detail }, 'Delete'))
     await chats.delete(id)
 }

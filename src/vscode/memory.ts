@@ -3,18 +3,18 @@ import { homedir } from 'node:os'
 import * as vscode from 'vscode'
 import { MemoryFile, Progress } from '../features/memory'
 import { tillerHome } from '../node/config'
+import type { ChatView } from './chat-view'
 import type { Chats } from './chats'
 import type { Configuration } from './configuration'
 import { reportingErrors } from './errors'
-import type { Sidebar } from './sidebar'
 import { openFolders } from './workspace'
 
 const HOUR_MS = 3_600_000
 
 export type MemoryActions = Record<'openMemory' | 'dream' | 'distill', () => Promise<void>>
 
-export function memoryActions(sidebar: Sidebar): MemoryActions {
-  const send = (text: string): Promise<void> => sidebar.compose().then(() => sidebar.submit({ text }))
+export function memoryActions(view: ChatView): MemoryActions {
+  const send = (text: string): Promise<void> => view.compose().then(() => view.submit({ text }))
   return { openMemory, dream: () => send('/dream'), distill: () => send('/distill') }
 }
 
@@ -38,7 +38,7 @@ export function runRoutines(configuration: Configuration, chats: Chats): vscode.
     const { config, model } = configuration
     if (!config || !model || !vscode.workspace.isTrusted || !openFolders()) return
     for (const name of await new Progress(config.home, config.root).takeDue(config.settings))
-      chats.startUnseen().send({ type: 'prompt', prompt: { text: `/${name}` } })
+      chats.create().send({ type: 'prompt', prompt: { text: `/${name}` } })
   })
   const timer = setInterval(check, HOUR_MS)
   return vscode.Disposable.from(configuration.onDidChange(check), { dispose: () => clearInterval(timer) })

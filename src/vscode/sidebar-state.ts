@@ -1,14 +1,18 @@
 import * as vscode from 'vscode'
 import { messageOf } from '../core/text'
 import type { LocalServer, SidebarState } from '../protocol/sidebar'
-import type { Chats } from './chats'
 import type { Configuration } from './configuration'
+import type { OpenChat } from './open-chat'
 import { selectionLabel } from './selection'
 import { SLASH_COMMANDS } from './slash-commands'
 import { openFolders } from './workspace'
 
-export function sidebarState(configuration: Configuration, chats: Chats, localServers: LocalServer[]): SidebarState {
-  const demo = chats.current?.demo
+export function sidebarState(
+  configuration: Configuration,
+  chat: OpenChat | undefined,
+  localServers: LocalServer[],
+): SidebarState {
+  const demo = chat?.demo
   const level = configuration.config?.settings.permissionLevel ?? 'standard'
   return {
     model: (demo ?? configuration).model?.name,

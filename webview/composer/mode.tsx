@@ -9,6 +9,7 @@ const ICONS = new Map([
   ['build', 'tools'],
   ['plan', 'checklist'],
   ['compose', 'type-hierarchy-sub'],
+  ['orchestrator', 'organization'],
 ])
 
 const choose = (mode: string): void => command({ type: 'configure', mode })

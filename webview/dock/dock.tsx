@@ -7,6 +7,7 @@ import { useDraft } from '../composer/use-draft'
 import { Button, Buttons } from '../controls/button'
 import { Callout } from '../controls/callout'
 import { act } from '../host'
+import { Board } from './board'
 import { Changes } from './changes'
 import { GoalCard } from './goal'
 import { Handoff } from './handoff'
@@ -37,6 +38,7 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
   const waiting = proposal?.approved || chat.running ? undefined : proposal
   const stuck = chat.running ? undefined : chat.stuck
   const suggestion = chat.running ? undefined : chat.suggestions[0]
+  const crowded = Boolean(question ?? waiting ?? suggestion ?? stuck)
   const onCarriedOn = (): void => {
     draft.focus()
     onSent()
@@ -70,7 +72,8 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
       {goal && (
         <GoalCard goal={goal} canResume={!chat.running && !waiting} onCleared={draft.focus} onResumed={onCarriedOn} />
       )}
-      {tasks.length > 0 && <Tasks tasks={tasks} crowded={Boolean(question ?? waiting ?? suggestion ?? stuck)} />}
+      {tasks.length > 0 && <Tasks tasks={tasks} crowded={crowded} />}
+      {chat.children.length > 0 && <Board rows={chat.children} questions={chat.questions} />}
       <Changes running={chat.running} onSettled={draft.focus} />
       {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
       {state && canChat && <Composer chat={chat} state={state} offer={offer} draft={draft} onSent={onSent} />}

@@ -34,7 +34,10 @@ export function QuestionCard({ question, more, onAnswered }: Props): VNode {
     command({ type: 'answer', id: question.id, answer })
     onAnswered()
   }
-  const origin = [more > 0 && `${more} more waiting`, question.from && `Sub-agent: ${question.from}`]
+  const origin = [
+    more > 0 && `${more} more waiting`,
+    question.from && `${question.child ? 'From' : 'Sub-agent'}: ${question.from}`,
+  ]
     .filter(Boolean)
     .join(' · ')
 

@@ -3,6 +3,7 @@ import { realPath } from '../../node/real-path'
 import type { View } from '../../protocol/steps'
 import type { Chats } from '../chats'
 import { reportingErrors } from '../errors'
+import type { Views } from '../views'
 import { editsTo, type Proposal, type Proposals } from './proposals'
 import { toLines } from './text/lines'
 import { applyPatch, isClipped, parsePatch } from './text/patch'
@@ -10,9 +11,9 @@ import { applyPatch, isClipped, parsePatch } from './text/patch'
 type Diff = Extract<View, { type: 'diff' }>
 
 /** Shows each question about an edit as a proposal, for as long as it waits. No file is opened for it. */
-export function proposeQuestions(chats: Chats, proposals: Proposals): vscode.Disposable {
+export function proposeQuestions(chats: Chats, views: Views, proposals: Proposals): vscode.Disposable {
   const update = reportingErrors(() => {
-    const asked = chats.all.flatMap(({ chat, session }) =>
+    const asked = chats.topLevel.flatMap(({ chat, session }) =>
       chat.questions.flatMap((question) =>
         question.kind === 'permission' && question.view?.type === 'diff'
           ? { id: question.id, diff: question.view, session }
@@ -29,7 +30,7 @@ export function proposeQuestions(chats: Chats, proposals: Proposals): vscode.Dis
   })
   return vscode.Disposable.from(
     chats.onEvents(update),
-    chats.onDidSwitch(update),
+    views.onDidChange(update),
     vscode.window.onDidChangeVisibleTextEditors(update),
   )
 }

@@ -5,11 +5,10 @@ import { shortPath } from '../../core/paths'
 import { plural, tail } from '../../core/text'
 import type { Workspace } from '../../core/workspace'
 import type { Attachment } from '../../protocol/entries'
-import type { Chats } from '../chats'
+import type { ChatView } from '../chat-view'
 import type { Configuration } from '../configuration'
 import { mentionOf } from '../mentions'
 import { rangeAttachment } from '../selection'
-import type { Sidebar } from '../sidebar'
 import { openFolders } from '../workspace'
 import { ensureModel, maySend } from './asking'
 import { activeEditor } from './editors'
@@ -24,7 +23,7 @@ export type ToChatActions = Record<'explain' | 'addSelection' | 'addTerminalSele
 
 const rootsFor = (path: string): Workspace['roots'] => openFolders() ?? [dirname(path)]
 
-export function toChatActions(configuration: Configuration, chats: Chats, sidebar: Sidebar): ToChatActions {
+export function toChatActions(configuration: Configuration, view: ChatView): ToChatActions {
   async function attach(
     document: vscode.TextDocument,
     ranges: readonly vscode.Range[],
@@ -40,7 +39,7 @@ export function toChatActions(configuration: Configuration, chats: Chats, sideba
       const isFolder = (await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory
       return mentionOf(shortPath(rootsFor(uri.fsPath), uri.fsPath) + (isFolder ? '/' : ''))
     })
-    await sidebar.compose({ text: `${(await Promise.all(mentions)).join(' ')} ` })
+    await view.compose({ text: `${(await Promise.all(mentions)).join(' ')} ` })
   }
 
   return {
@@ -56,13 +55,13 @@ export function toChatActions(configuration: Configuration, chats: Chats, sideba
       if (!attachments) return
       // The composer offers whatever is selected, which would now be there twice.
       editor.selection = new vscode.Selection(editor.selection.active, editor.selection.active)
-      await sidebar.compose({ attachments })
+      await view.compose({ attachments })
     },
 
     async addTerminalSelection(): Promise<void> {
       const text = tail((await terminalSelection()).trimEnd(), MAX_TERMINAL_BYTES)
       if (!text) throw new Error('Select some text in the terminal first.')
-      await sidebar.compose({ attachments: [{ label: `Terminal, ${plural(text.split('\n').length, 'line')}`, text }] })
+      await view.compose({ attachments: [{ label: `Terminal, ${plural(text.split('\n').length, 'line')}`, text }] })
     },
 
     async explain(): Promise<void> {
@@ -70,9 +69,9 @@ export function toChatActions(configuration: Configuration, chats: Chats, sideba
       if (selection.isEmpty) throw new Error('Select the code to explain first.')
       const attachments = (await ensureModel(configuration)) && (await attach(document, [selection]))
       if (!attachments) return
-      if (chats.current?.demo) chats.startNew()
-      chats.active().session.send({ type: 'prompt', prompt: { text: explainPrompt.trim(), attachments } })
-      await sidebar.compose()
+      view.leaveDemo()
+      view.active().session.send({ type: 'prompt', prompt: { text: explainPrompt.trim(), attachments } })
+      await view.compose()
     },
   }
 }

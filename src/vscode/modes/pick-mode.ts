@@ -1,9 +1,9 @@
 import * as vscode from 'vscode'
-import type { Chats } from '../chats'
+import type { ChatView } from '../chat-view'
 import { withoutIcons } from '../errors'
 
-export async function pickMode(chats: Chats): Promise<void> {
-  const { session, chat } = chats.active()
+export async function pickMode(view: ChatView): Promise<void> {
+  const { session, chat } = view.active()
   const items = (await session.offer()).modes.map(({ name, description, model }) => ({
     name,
     label: withoutIcons(name),
@@ -11,5 +11,5 @@ export async function pickMode(chats: Chats): Promise<void> {
     detail: withoutIcons(description),
   }))
   const picked = await vscode.window.showQuickPick(items, { placeHolder: 'Pick a mode', matchOnDetail: true })
-  if (picked) chats.active().send({ type: 'configure', mode: picked.name })
+  if (picked) view.active().send({ type: 'configure', mode: picked.name })
 }

@@ -1,8 +1,8 @@
-/** Marks each unreviewed hunk in the editor, with Keep and Undo above it. */
+/** Marks in the editor each unreviewed hunk of the chat that was last used, with Keep and Undo above it. */
 import * as vscode from 'vscode'
 import { plural } from '../../core/text'
 import type { Mark } from '../../features/undo/marks'
-import type { PendingChanges } from './pending'
+import type { Views } from '../views'
 
 const MAX_HOVER_LINES = 40
 
@@ -11,7 +11,7 @@ const color = (id: string): vscode.ThemeColor => new vscode.ThemeColor(id)
 /** What the buttons pass to their commands. */
 export type HunkAddress = [path: string, start: number, end: number]
 
-export function markHunks(pending: PendingChanges): vscode.Disposable {
+export function markHunks(views: Views): vscode.Disposable {
   const style = (ruler: string, options: vscode.DecorationRenderOptions): vscode.TextEditorDecorationType =>
     vscode.window.createTextEditorDecorationType({ isWholeLine: true, overviewRulerColor: color(ruler), ...options })
   const added = style('editorOverviewRuler.addedForeground', {
@@ -26,7 +26,7 @@ export function markHunks(pending: PendingChanges): vscode.Disposable {
   function decorate(): void {
     for (const editor of vscode.window.visibleTextEditors) {
       const { document } = editor
-      const marks = pending.of(document)?.trail.marks ?? []
+      const marks = views.current.pending.of(document)?.trail.marks ?? []
       const over = (mark: Mark, last: number): vscode.DecorationOptions => ({
         range: document.validateRange(new vscode.Range(mark.start, 0, last, Number.MAX_SAFE_INTEGER)),
         hoverMessage: mark.old.length > 0 ? formerly(mark, document.languageId) : undefined,
@@ -41,11 +41,15 @@ export function markHunks(pending: PendingChanges): vscode.Disposable {
       )
     }
     const active = vscode.window.activeTextEditor?.document
-    void vscode.commands.executeCommand('setContext', 'tiller.fileHasChanges', Boolean(active && pending.of(active)))
+    void vscode.commands.executeCommand(
+      'setContext',
+      'tiller.fileHasChanges',
+      Boolean(active && views.current.pending.of(active)),
+    )
   }
 
   function provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
-    const { path = '', trail } = pending.of(document) ?? {}
+    const { path = '', trail } = views.current.pending.of(document) ?? {}
     return (trail?.marks ?? []).flatMap(({ start, end, old, conflict }) => {
       const range = document.validateRange(new vscode.Range(start, 0, start, 0))
       const address: HunkAddress = [path, start, end]
@@ -61,12 +65,12 @@ export function markHunks(pending: PendingChanges): vscode.Disposable {
   return vscode.Disposable.from(
     added,
     removed,
-    pending.onDidChange(decorate),
+    views.onDidChangeReview(decorate),
     vscode.window.onDidChangeVisibleTextEditors(decorate),
     vscode.window.onDidChangeActiveTextEditor(decorate),
     vscode.languages.registerCodeLensProvider(
       { scheme: 'file' },
-      { onDidChangeCodeLenses: pending.onDidChange, provideCodeLenses },
+      { onDidChangeCodeLenses: views.onDidChangeReview, provideCodeLenses },
     ),
   )
 }

@@ -7,10 +7,10 @@ import { without } from '../../features/undo/trail'
 import { realPath } from '../../node/real-path'
 import type { OpenChat } from '../open-chat'
 import type { HunkAddress } from './hunks'
-import type { PendingChanges } from './pending'
 import { showLeft } from './report'
 import { editMessage, type Rewinding, rewind } from './rewind'
 
+/** Each chat has its own idea of a file's original, so its id follows. */
 export const ORIGINAL = 'original'
 
 /** A file is named by its path, by the address that a menu passes, or else is the active editor's. */
@@ -22,8 +22,9 @@ export type ReviewActions = Record<'diff' | 'keepAll' | 'undoAll' | 'undoTurn' |
   Record<'keepHunk' | 'undoHunk', HunkAction> &
   Record<'rewind' | 'editMessage', (messageId: string) => Promise<void>>
 
-export function reviewActions(pending: PendingChanges, context: Rewinding): ReviewActions {
-  const chat = (): OpenChat => context.chats.active()
+export function reviewActions(context: Rewinding): ReviewActions {
+  const { pending } = context.view
+  const chat = (): OpenChat => context.view.active()
   const undo = async (path?: string, hunk?: HunkTarget): Promise<void> =>
     void showLeft(chat(), await chat().session.undo.discard(path, hunk))
 
@@ -53,7 +54,7 @@ export function reviewActions(pending: PendingChanges, context: Rewinding): Revi
     }
     const file = vscode.Uri.file(path)
     const after = pending.files.get(path)?.state ? file : context.snapshots.set(path, 'deleted', () => undefined)
-    return [file, context.snapshots.set(path, ORIGINAL, original), after]
+    return [file, context.snapshots.set(path, `${ORIGINAL}-${chat().session.id}`, original), after]
   }
 
   return {

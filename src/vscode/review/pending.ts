@@ -4,11 +4,12 @@ import type { Trail } from '../../features/undo/trail'
 import { realPath } from '../../node/real-path'
 import type { SessionEvent } from '../../protocol/events'
 import type { ChangedFile } from '../../protocol/sidebar'
+import type { ChatView } from '../chat-view'
 import type { Chats } from '../chats'
 
 const TYPING_PAUSE_MS = 100
 
-/** The changes of the chat that is showing which await review, kept up to date as anyone edits. */
+/** The changes of a view's chat which await review, kept up to date as anyone edits. */
 export class PendingChanges implements vscode.Disposable {
   readonly files = new Map<string, Trail>()
   private readonly changed = new vscode.EventEmitter<void>()
@@ -18,15 +19,18 @@ export class PendingChanges implements vscode.Disposable {
   private timer?: NodeJS.Timeout
   private refreshing: Promise<void> = Promise.resolve()
 
-  constructor(private readonly chats: Chats) {
+  constructor(
+    chats: Chats,
+    private readonly view: Pick<ChatView, 'chat' | 'onDidSwitch'>,
+  ) {
     const touch = ({ uri }: { uri: vscode.Uri }): void => {
       if (uri.scheme === 'file' && this.paths.length > 0) this.invalidate([realPath(uri.fsPath)], TYPING_PAUSE_MS)
     }
     const everything = (): void => this.invalidate([...this.files.keys(), ...this.paths])
     this.listeners = vscode.Disposable.from(
-      chats.onDidSwitch(everything),
+      view.onDidSwitch(everything),
       chats.onEvents(({ chat, events }) => {
-        if (chat !== chats.current) return
+        if (chat !== view.chat) return
         if (events.some(({ type }) => type === 'redo' || type === 'kept')) everything()
         else this.invalidate(events.flatMap(changedPaths))
       }),
@@ -45,7 +49,7 @@ export class PendingChanges implements vscode.Disposable {
   }
 
   summary(): ChangedFile[] {
-    const roots = this.chats.current?.workspace.roots
+    const roots = this.view.chat?.workspace.roots
     if (!roots) return []
     const [first, ...others] = roots
     const real = [realPath(first), ...others.map(realPath)] as const
@@ -68,7 +72,7 @@ export class PendingChanges implements vscode.Disposable {
   }
 
   private get paths(): string[] {
-    return this.chats.current?.session.undo.paths() ?? []
+    return this.view.chat?.session.undo.paths() ?? []
   }
 
   private invalidate(paths: string[], delayMs = 0): void {
@@ -85,7 +89,7 @@ export class PendingChanges implements vscode.Disposable {
     for (const path of this.stale) {
       this.stale.delete(path)
       // A file whose copies are gone cannot be reviewed. Undoing it gives the reason.
-      const trail = await this.chats.current?.session.undo.review(path).catch(() => undefined)
+      const trail = await this.view.chat?.session.undo.review(path).catch(() => undefined)
       if (trail) this.files.set(path, trail)
       differs = trail !== undefined || this.files.delete(path) || differs
     }

@@ -5,6 +5,7 @@ import { oneLine, plural } from '../../core/text'
 import type { Scope } from '../../features/undo'
 import type { Plan, Reversal } from '../../features/undo/reversal'
 import type { Prompt } from '../../protocol/entries'
+import type { ChatView } from '../chat-view'
 import type { Chats } from '../chats'
 import { withoutIcons } from '../errors'
 import type { OpenChat } from '../open-chat'
@@ -15,10 +16,9 @@ type Choice = vscode.QuickPickItem & { scope: Scope }
 type Item = vscode.QuickPickItem & { scope?: Scope; reversals?: Reversal[] }
 
 export interface Rewinding {
+  view: ChatView
   chats: Chats
   snapshots: Snapshots
-  /** Puts a message back in the composer. */
-  compose(prompt: Prompt): Promise<void>
 }
 
 export async function rewind(context: Rewinding, chat: OpenChat, messageId: string): Promise<void> {
@@ -43,12 +43,13 @@ export async function rewind(context: Rewinding, chat: OpenChat, messageId: stri
       ? { text: `An earlier attempt from here got stuck. ${stuck.explanation} Take a different approach.` }
       : promptOf(chat, messageId)
   void showLeft(chat, await chat.session.undo.rewind(messageId, scope))
-  if (scope !== 'files') await context.compose(prompt)
+  if (scope !== 'files') await context.view.compose(prompt)
 }
 
 /** The edited message starts a fork, so the chat that it came from stays whole. */
 export async function editMessage(context: Rewinding, chat: OpenChat, messageId: string): Promise<void> {
   if (chat.demo) throw new Error('The demo is a script, so its message cannot be edited.')
+  if (chat.origin) throw new Error("A child's chat cannot be forked. Rewind to the message instead.")
   const plan = await previewOf(chat, messageId)
   const choices: Choice[] = [
     {
@@ -63,8 +64,8 @@ export async function editMessage(context: Rewinding, chat: OpenChat, messageId:
   if (!scope) return
   const prompt = promptOf(chat, messageId)
   if (scope === 'both') void showLeft(chat, await chat.session.undo.rewind(messageId, 'files'))
-  context.chats.fork(chat.session.id, messageId)
-  await context.compose(prompt)
+  context.view.show(context.chats.fork(chat.session.id, messageId))
+  await context.view.compose(prompt)
 }
 
 function previewOf({ session }: OpenChat, messageId: string): Promise<Plan & { message: string }> {

@@ -4,7 +4,7 @@ import { formatSize } from '../../core/text'
 
 const SCHEME = 'tiller'
 
-export type Content = () => Uint8Array | string | undefined
+export type Content = () => Uint8Array | string | undefined | Promise<Uint8Array | undefined>
 
 /** Read-only documents for the other side of a diff. */
 export class Snapshots implements vscode.Disposable {
@@ -12,7 +12,7 @@ export class Snapshots implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>()
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     onDidChange: this.changed.event,
-    provideTextDocumentContent: (uri) => asText(this.contents.get(uri.toString())?.()),
+    provideTextDocumentContent: async (uri) => asText(await this.contents.get(uri.toString())?.()),
   })
 
   /** Gives the address of the `side` of a file, such as "original". It keeps the path, and so the language. */
@@ -23,10 +23,10 @@ export class Snapshots implements vscode.Disposable {
     return uri
   }
 
-  /** Has the open documents of a side ask for their content again. */
+  /** Has the open documents of the sides that start so ask for their content again. */
   refresh(side: string): void {
     for (const { uri } of vscode.workspace.textDocuments)
-      if (uri.scheme === SCHEME && uri.query === side) this.changed.fire(uri)
+      if (uri.scheme === SCHEME && uri.query.startsWith(side)) this.changed.fire(uri)
   }
 
   dispose(): void {

@@ -1,7 +1,7 @@
 /** Skills in the command palette, and on keys. */
-import type { Chats } from '../chats'
+
+import type { ChatView } from '../chat-view'
 import type { Configuration } from '../configuration'
-import type { Sidebar } from '../sidebar'
 import { newSkill } from './new-skill'
 import { skillRunner } from './run-skill'
 
@@ -13,8 +13,8 @@ export type SkillActions = Record<'newSkill' | `skill.${BuiltIn}`, () => Promise
   runSkill(args?: unknown): Promise<void>
 }
 
-export function skillActions(configuration: Configuration, chats: Chats, sidebar: Sidebar): SkillActions {
-  const runSkill = skillRunner(configuration, chats, sidebar)
+export function skillActions(configuration: Configuration, view: ChatView): SkillActions {
+  const runSkill = skillRunner(configuration, view)
   return {
     runSkill,
     newSkill,

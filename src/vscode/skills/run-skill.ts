@@ -4,11 +4,10 @@ import type { Attachment } from '../../protocol/entries'
 import type { SkillInfo } from '../../protocol/offer'
 import { ensureModel, maySend } from '../assist/asking'
 import { isEditable } from '../assist/editors'
-import type { Chats } from '../chats'
+import type { ChatView } from '../chat-view'
 import type { Configuration } from '../configuration'
 import { asPlainText } from '../errors'
 import { rangeAttachment } from '../selection'
-import type { Sidebar } from '../sidebar'
 import { pickSkill } from './pick-skill'
 
 interface Binding {
@@ -17,19 +16,15 @@ interface Binding {
 }
 
 /** Runs a skill on the selection, or else the file. Whatever `args` leaves open is asked for. */
-export function skillRunner(
-  configuration: Configuration,
-  chats: Chats,
-  sidebar: Sidebar,
-): (args?: unknown) => Promise<void> {
+export function skillRunner(configuration: Configuration, view: ChatView): (args?: unknown) => Promise<void> {
   return async (args) => {
     const binding = args === undefined ? undefined : readBinding(args)
     const { activeTextEditor: active } = vscode.window
     const editor = active && isEditable(active) ? active : undefined
     if (!(await ensureModel(configuration))) return
-    if (chats.current?.demo) chats.startNew()
+    view.leaveDemo()
 
-    const { session, workspace } = chats.active()
+    const { session, workspace } = view.active()
     const offer = await session.offer()
     const skill = binding ? named([...offer.harnesses, ...offer.skills], binding.name) : await pickSkill(offer)
     if (!skill) return
@@ -37,8 +32,8 @@ export function skillRunner(
     if (argument === undefined || (editor && !(await maySend(configuration, editor.document)))) return
 
     const attachments = editor ? [subjectOf(editor, workspace.roots)] : []
-    await sidebar.submit({ text: `/${skill.name} ${argument}`.trim(), attachments })
-    await sidebar.compose()
+    await view.submit({ text: `/${skill.name} ${argument}`.trim(), attachments })
+    await view.compose()
   }
 }
 

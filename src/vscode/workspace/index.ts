@@ -37,6 +37,12 @@ export function editorWorkspace(roots: Workspace['roots'], shell: Shell): Worksp
   }
 }
 
+/** A child's worktree is outside the window's folders, so the editor knows nothing of it. */
+export function worktreeWorkspace(root: string, shell: Shell): Workspace {
+  const disk = diskWorkspace([root], shell)
+  return { ...disk, ...ripgrep(ripgrepProgram, disk.realPath) }
+}
+
 /** VS Code's own copy lets one package run on every platform. Its place is not promised, hence the PATH. */
 async function ripgrepProgram(): Promise<string> {
   const name = process.platform === 'win32' ? 'rg.exe' : 'rg'
