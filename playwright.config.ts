@@ -20,7 +20,8 @@ export default defineConfig({
       testDir: 'test/webview',
       timeout: 60_000,
       expect: { timeout: 15_000 },
-      use: { viewport: { width: 400, height: 700 } },
+      // A new context is a new browser window, which costs more than most of these tests.
+      use: { viewport: { width: 400, height: 700 }, reuseContext: true },
     },
     {
       name: 'e2e',

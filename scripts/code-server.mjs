@@ -1,6 +1,6 @@
 // Runs VS Code in the browser, with Tiller installed, for `npm start` and the end-to-end tests.
 import { execFileSync, spawn } from 'node:child_process'
-import { randomBytes } from 'node:crypto'
+import { createHash, randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -36,8 +36,10 @@ export async function startCodeServer({ profile, vsix, port = 0, env = process.e
   const password = randomBytes(12).toString('hex')
   const config = join(profile, 'code-server.yaml')
   mkdirSync(profile, { recursive: true })
+  // Given a plain password, code-server runs Argon2 on every request. A random one needs no slow hash.
+  const hash = createHash('sha256').update(password).digest('hex')
   // In a file, because other users can read a command line.
-  writeFileSync(config, JSON.stringify({ auth: 'password', password }), { mode: 0o600 })
+  writeFileSync(config, JSON.stringify({ auth: 'password', 'hashed-password': hash }), { mode: 0o600 })
 
   const [program, ...entry] = ensureCodeServer()
   const common = [...entry, '--config', config, ...profileArguments(profile)]

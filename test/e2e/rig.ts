@@ -2,7 +2,7 @@
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { test as base, expect, type FrameLocator, type Page } from '@playwright/test'
+import { type BrowserContext, test as base, expect, type FrameLocator, type Page } from '@playwright/test'
 import { QUIET_SETTINGS, settingsFile, startCodeServer } from '../../scripts/code-server.mjs'
 
 export { expect }
@@ -140,7 +140,14 @@ function write(path: string, content: string | Uint8Array): void {
 
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 })
 
-export const test = base.extend<{ workbench: Workbench }, { server: Server; vsix: string; searchPath?: string }>({
+interface WorkerFixtures {
+  searchPath?: string
+  vsix: string
+  server: Server
+  cachingContext: BrowserContext
+}
+
+export const test = base.extend<{ workbench: Workbench }, WorkerFixtures>({
   /** The PATH of the server, and so of Tiller. */
   searchPath: [process.env.PATH, { scope: 'worker', option: true }],
   vsix: [join(__dirname, '../../tiller.vsix'), { scope: 'worker', option: true }],
@@ -154,7 +161,12 @@ export const test = base.extend<{ workbench: Workbench }, { server: Server; vsix
       write(join(home, '.bash_profile'), `PATH=${JSON.stringify(searchPath)}\n`)
       // Nothing else is inherited, least of all an API key.
       const env = { PATH: searchPath, SHELL: '/bin/bash', LANG: 'C.UTF-8', HOME: home, TILLER_HOME: tillerHome }
-      const { url, password, stop } = await startCodeServer({ profile: root, vsix, env })
+      // Without a gallery, no window asks the internet for updates.
+      const { url, password, stop } = await startCodeServer({
+        profile: root,
+        vsix,
+        env: { ...env, EXTENSIONS_GALLERY: '{}' },
+      })
       await use({ url, password, root, tillerHome })
       await stop()
       remove(root)
@@ -163,10 +175,32 @@ export const test = base.extend<{ workbench: Workbench }, { server: Server; vsix
     { scope: 'worker', timeout: 600_000 },
   ],
 
+  /** Keeps VS Code's 16 MB script from one test to the next, which takes a cache on disk. */
+  cachingContext: [
+    async ({ playwright, launchOptions, headless }, use) => {
+      const context = await playwright.chromium.launchPersistentContext('', { ...launchOptions, headless })
+      await use(context)
+      await context.close()
+    },
+    { scope: 'worker' },
+  ],
+
+  context: ({ cachingContext }, use) => use(cachingContext),
+
+  page: async ({ context, server, viewport }, use) => {
+    const page = await context.newPage()
+    if (viewport) await page.setViewportSize(viewport)
+    // VS Code keeps its state and its secrets in the browser, and no test may find those of another.
+    const devtools = await context.newCDPSession(page)
+    await devtools.send('Storage.clearDataForOrigin', { origin: server.url, storageTypes: 'all' })
+    await devtools.detach()
+    await use(page)
+    // Unloading the page ends its extension host, which would otherwise wait hours for it to reconnect.
+    await Promise.all([page.waitForEvent('close'), page.close({ runBeforeUnload: true })])
+  },
+
   workbench: async ({ page, server }, use) => {
     remove(server.tillerHome)
     await use(new Workbench(page, server))
-    // Unloading the page ends its extension host, which would otherwise wait hours for it to reconnect.
-    await page.close({ runBeforeUnload: true })
   },
 })
