@@ -76,7 +76,7 @@ export class Worktree {
       const site = await this.verify(project, signal)
       if (remarks) note(site.own, { remarks })
       const root = this.rootOf(site)
-      if (step && !readNotes(site.own).isSetUp) await setUp(site, () => step(root))
+      if (step && !readNotes(site.own).isSetUp) await setUp(site, () => step(root), remarks !== undefined)
       return { root, remarks: readNotes(site.own).remarks }
     })
   }
@@ -151,7 +151,7 @@ export class Worktree {
   remove(options: { discard?: boolean; written?: string[] } = {}): Promise<string | undefined> {
     return this.inTurn(async () => {
       const project = await this.locate()
-      if (!(await this.exists(project))) return undefined
+      if (!(await this.exists(project))) return existsSync(this.path) ? 'Its repository no longer knows it.' : undefined
       const site = await this.verify(project)
       const work = await readWork(site)
       const reason = options.discard ? undefined : await reasonToKeep(site, work, options.written ?? [])

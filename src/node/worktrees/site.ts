@@ -71,15 +71,17 @@ function replaceFile(file: string, text: string): void {
 const spareOf = (path: string): string => join(dirname(path), '.spare', basename(path))
 const erase = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 5 })
 
-/** Asks the repository rather than the worktree, whose `.git` file a task may have changed. */
-function findAdmin(user: Checkout, path: string): string | undefined {
+/** Asks the repository rather than the worktrees, whose `.git` files a task may have changed. */
+function registered(user: Checkout): { admin: string; top: string }[] {
   const folder = join(user.place.common, 'worktrees')
-  const admins = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []
-  return admins.find((admin) => {
-    const file = join(admin, 'gitdir')
-    return existsSync(file) && resolve(admin, readFileSync(file, 'utf8').trim()) === join(path, '.git')
-  })
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .map((name) => join(folder, name))
+    .filter((admin) => existsSync(join(admin, 'gitdir')))
+    .map((admin) => ({ admin, top: dirname(resolve(admin, readFileSync(join(admin, 'gitdir'), 'utf8').trim())) }))
 }
+
+const findAdmin = (user: Checkout, path: string): string | undefined =>
+  registered(user).find(({ top }) => top === path)?.admin
 
 /** Makes whichever of the registration, the folder and the link between them is missing. No existing file is touched. */
 export async function attach(user: Checkout, path: string, branch: string, signal?: AbortSignal): Promise<Checkout> {
@@ -93,6 +95,11 @@ export async function attach(user: Checkout, path: string, branch: string, signa
 }
 
 async function register(user: Checkout, path: string, branch: string): Promise<string> {
+  // Two projects in one repository have folders of their own, but would share the branch and the refs.
+  const namesake = registered(user).find(
+    ({ admin, top }) => basename(top) === basename(path) && existsSync(join(admin, NOTES)),
+  )
+  if (namesake) throw new Error(`${branch} is in use by the worktree ${namesake.top}.`)
   const spare = spareOf(path)
   const unfinished = findAdmin(user, spare)
   if (unfinished) await erase(unfinished)

@@ -46,8 +46,8 @@ export async function revert(own: Checkout, paths: string[]): Promise<void> {
   await own.run(['clean', '--force', '-d', '--quiet', '--', ...paths], options)
 }
 
-export async function setUp(site: Site, step: () => Promise<void>): Promise<void> {
-  note(site.own, { beforeSetUp: (await capture(site.own)).tree })
+export async function setUp(site: Site, step: () => Promise<void>, isNew: boolean): Promise<void> {
+  note(site.own, { beforeSetUp: isNew ? await site.own.find('HEAD^{tree}') : (await capture(site.own)).tree })
   await step().finally(() => absorbSetUp(site))
   note(site.own, { isSetUp: true })
 }
