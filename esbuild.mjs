@@ -29,7 +29,11 @@ const lazyPackages = {
 }
 
 async function buildHosts() {
-  const entryPoints = { extension: 'src/vscode/extension.ts', cli: 'src/cli/main.ts' }
+  const entryPoints = {
+    extension: 'src/vscode/extension.ts',
+    cli: 'src/cli/main.ts',
+    'workflow-worker': 'src/features/workflows/sandbox/worker.ts',
+  }
   await build({ ...node, entryPoints, plugins: [lazyPackages] })
   await build({ ...node, entryPoints: chunks })
 }
@@ -38,4 +42,4 @@ const buildWebview = () => build({ ...common, ...WEBVIEW_OPTIONS })
 
 rmSync('dist', { recursive: true, force: true })
 await Promise.all([buildHosts(), buildWebview()])
-for (const folder of ['sample', 'skills']) cpSync(`media/${folder}`, `dist/${folder}`, { recursive: true })
+for (const folder of ['sample', 'skills', 'workflows']) cpSync(`media/${folder}`, `dist/${folder}`, { recursive: true })

@@ -10,6 +10,7 @@ import { flagLayers, parseCommandLine, USAGE, UsageError } from './options'
 import { printAside, printOut } from './print'
 import { sessionsCommand } from './sessions'
 import { undoOrRedo } from './undo'
+import { workflowCommand } from './workflow'
 
 async function main(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseCommandLine(args)
@@ -27,6 +28,7 @@ async function main(args: string[]): Promise<number> {
     printAside(`${source} is not in force until you approve it: run "tiller trust".`)
   const [verb, id, ...extra] = positionals
   if (verb === 'sessions') return sessionsCommand(positionals.slice(1).join(' '), config, flags)
+  if (verb === 'workflow') return workflowCommand(positionals.slice(1), config, flags)
   if (verb === 'mcp') return mcpCommand(positionals.slice(1), config, flags)
   if (verb === 'undo' || verb === 'redo') {
     if (!id || extra.length > 0) throw new UsageError(`Name one chat: tiller ${verb} SESSION_ID.`)

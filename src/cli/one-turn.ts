@@ -66,8 +66,9 @@ async function converse(session: TillerSession, text: string, flags: Flags): Pro
     throw new UsageError(`There is no mode "${mode}". Choose one of: ${modes.join(', ')}.`)
 
   let outcome: TurnEndEntry['outcome'] = 'failed'
-  let hasSuggested = false
+  let [hasSuggested, isResumable] = [false, false]
   session.subscribe((event) => {
+    if (event.type === 'workflow') isResumable = event.run.state !== 'done'
     hasSuggested ||= event.type === 'suggestion' || event.type === 'decided'
     if (event.type === 'turn_end') outcome = event.outcome
   })
@@ -86,9 +87,10 @@ async function converse(session: TillerSession, text: string, flags: Flags): Pro
   if (mode) session.send({ type: 'configure', mode })
   session.send({ type: 'prompt', prompt: { text } })
   await session.children.settled()
-  if (closing) return closing.then(() => EXIT_CODES.cancelled)
   if (!flags.json) printProposal(session)
   if (!flags.json && hasSuggested) printSuggestions(session)
+  if (isResumable && !flags.json) printAside(`To resume it: tiller workflow resume ${session.id}`)
+  if (closing) return closing.then(() => EXIT_CODES.cancelled)
   const { work, steps } = session.conversation
   // Work that ends on a plan to approve has not met its goal.
   const isUnmet = work.goal && work.goal.stoppedAt === undefined && steps > stepsBefore

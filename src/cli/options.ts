@@ -9,6 +9,7 @@ export const USAGE = `Usage: tiller -p PROMPT [options]    Carry out a request i
        tiller sessions [QUERY]       List this folder's chats, or search what they hold
        tiller undo SESSION_ID        Take back a chat's last turn and its changes
        tiller redo SESSION_ID        Bring them back
+       tiller workflow run NAME [JSON_ARGS] | resume SESSION_ID | list
        tiller trust                  Approve this project's own configuration and MCP servers
        tiller mcp [login NAME]       Show the state of the MCP servers, or sign in to one
 

@@ -93,6 +93,9 @@ export function textPrinter(): (event: SessionEvent) => void {
         states.set(id, state)
         break
       }
+      case 'phase':
+        aside(`${event.name}:`)
+        break
       case 'checks':
         aside([CHECK_STATES[event.state], event.command].filter(Boolean).join(': '))
         break

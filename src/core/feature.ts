@@ -40,7 +40,9 @@ export interface Feature {
   prompt?(): Promise<string | undefined>
   /** Adds to the tool list. While the cache is warm, `frozen` is the list as it stands, and any change costs a miss. */
   specs?(turn: Turn, frozen?: ToolSpec[]): Promise<ToolSpec[]>
-  beforeTurn?(turn: Turn): Promise<void>
+  beforeTurn?(turn: Turn, prompt?: Prompt): Promise<void>
+  /** Takes over the user's retry, if what stopped was this feature's own work and not the model's. */
+  retry?(turn: Turn): Promise<void> | undefined
   /** Context to send with the user's message. */
   attach?(prompt: Incoming, turn: Turn): Promise<Attachment[]>
   /** The message has been added. What is recorded from here on goes if it is rewound. */

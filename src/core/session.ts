@@ -10,7 +10,7 @@ import { problemOf } from './problems'
 import { Questions } from './questions'
 import { mapStrings, messageOf } from './text'
 import type { Engine, Thread, Turn } from './thread'
-import { steer, takeTurn } from './turn'
+import { promptOf, steer, type Trigger, takeTurn } from './turn'
 
 export interface Hold {
   thread: Thread
@@ -108,6 +108,11 @@ export class Session {
     return { thread: this.thread, release }
   }
 
+  /** Starts a turn in which the model hears what the features have to tell it. */
+  wake(): void {
+    if (!this.running) this.writing(() => this.carryOn('wake'))
+  }
+
   /** Resolves when no turn is running. */
   idle(): Promise<void> {
     return this.work
@@ -136,8 +141,7 @@ export class Session {
         this.emit({ type: 'unqueued', id: command.id })
         break
       case 'retry':
-        if (!this.running && !this.isClosed && this.thread.conversation.items.length > 0)
-          this.work = this.runTurns(undefined)
+        this.carryOn('retry')
         break
       case 'dismiss':
         this.emit({ type: 'dismissed' })
@@ -151,6 +155,10 @@ export class Session {
     }
   }
 
+  private carryOn(trigger: 'retry' | 'wake'): void {
+    if (!this.running && !this.isClosed && this.thread.conversation.items.length > 0) this.work = this.runTurns(trigger)
+  }
+
   /** Every prompt passes through the queue, so it is stored before anything can go wrong. */
   private submit(prompt: QueuedPrompt): void {
     this.emit({ type: 'queued', prompt })
@@ -160,11 +168,11 @@ export class Session {
   }
 
   /** After a turn that was stopped or failed, the queue waits for the user. */
-  private async runTurns(first: QueuedPrompt | undefined): Promise<void> {
-    let prompt = first
+  private async runTurns(first: Trigger): Promise<void> {
+    let prompt: Trigger | undefined = first
     do {
       this.running = new AbortController()
-      const end = await this.runTurn({ ...this.thread, signal: this.running.signal }, prompt)
+      const end: TurnEndEntry = await this.runTurn({ ...this.thread, signal: this.running.signal }, prompt)
       prompt = end.outcome === 'done' ? this.queue[0] : this.sentAfterStop
       this.sentAfterStop = undefined
       // What was meant to steer this turn must not barge into the next, after a newer message.
@@ -177,11 +185,12 @@ export class Session {
     this.release()
   }
 
-  private async runTurn(turn: Turn, prompt: QueuedPrompt | undefined): Promise<TurnEndEntry> {
+  private async runTurn(turn: Turn, trigger: Trigger): Promise<TurnEndEntry> {
+    const prompt = promptOf(trigger)
     try {
       this.emit({ type: 'turn_start' })
       await this.performing
-      await takeTurn(turn, prompt)
+      await takeTurn(turn, trigger)
       turn.signal.throwIfAborted()
       return { type: 'turn_end', outcome: 'done' }
     } catch (error) {

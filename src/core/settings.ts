@@ -54,6 +54,8 @@ export const DEFAULT_TIMEOUT_MS = 300_000
 
 export const DEFAULT_MEMORY_TOKENS = 1500
 export const DEFAULT_MAX_CHILDREN = 8
+export const DEFAULT_WORKFLOW_TOKENS = 3_000_000
+export const DEFAULT_WORKFLOW_DOLLARS = 10
 export const DEFAULT_GOAL_ROUNDS = 12
 
 export const Settings = z.object({
@@ -108,6 +110,16 @@ export const Settings = z.object({
   worktreeSetup: setting(
     z.string(),
     'A command that prepares each new worktree, such as `npm ci`. `TILLER_PROJECT` names your own folder.',
+  ),
+  workflowTokens: setting(
+    count,
+    'A workflow stops once it has spent this many tokens. Cached ones count a tenth.',
+    DEFAULT_WORKFLOW_TOKENS,
+  ),
+  workflowDollars: setting(
+    z.number().check(z.positive()),
+    'It also stops at this cost, where the price is known.',
+    DEFAULT_WORKFLOW_DOLLARS,
   ),
   shell: setting(
     z.string(),

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import type { Entry } from '../protocol/entries'
 import { isDelta, nested } from '../protocol/events'
 import { Conversation } from './conversation'
 import { runLoop } from './loop'
@@ -9,11 +10,12 @@ import { createToolbox } from './toolbox'
 
 /**
  * Runs a task in a conversation of its own, and resolves with the report. Its entries nest in the parent's log,
- * and it has the parent's policy, workspace and signal, so it can neither do more nor outlive it.
+ * and it has the parent's policy, workspace and signal, so it can neither do more nor outlive it. With the `earlier` entries
+ * of one that was cut short, it goes on from there, and no request that had its reply is made again.
  */
-export async function runSubAgent(parent: CallContext, task: string): Promise<string> {
+export async function runSubAgent(parent: CallContext, task: string, earlier: Entry[] = []): Promise<string> {
   const { callId } = parent
-  const conversation = new Conversation()
+  const conversation = Conversation.of(earlier)
   const child: CallContext = {
     ...parent,
     conversation,
@@ -29,7 +31,9 @@ export async function runSubAgent(parent: CallContext, task: string): Promise<st
       parent.emit(nested(callId, event))
     },
   }
+  const last = earlier.findLast((entry) => entry.type === 'assistant' || entry.type === 'note')
+  if (last?.type === 'assistant' && last.usage && last.calls.length === 0) return last.text
   await freezePrefix(child)
-  child.emit({ type: 'user', id: randomUUID(), text: task })
+  if (conversation.prompts.length === 0) child.emit({ type: 'user', id: randomUUID(), text: task })
   return runLoop(child)
 }

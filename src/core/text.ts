@@ -1,6 +1,8 @@
 /** Small helpers for text that goes to people or to the model. */
 import { stripVTControlCharacters } from 'node:util'
 
+export { asMarkdown } from '../protocol/markdown'
+
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>
   `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : many}`
 
@@ -46,9 +48,6 @@ export function bothEnds(ends: { start: string; end: string; size: number }, byt
 
 /** Keeps text from a model or a file from steering a terminal. Tabs and line feeds stay. */
 export const withoutControls = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]/gu, '')
-
-/** Markdown that shows one line of text as it is. */
-export const asMarkdown = (text: string): string => text.replace(/[\\`*_~[\]<>&|#@:]/g, '\\$&')
 
 /** Changes every string in plain data. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {

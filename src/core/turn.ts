@@ -11,20 +11,28 @@ import { freezePrefix } from './prefix'
 import type { Turn } from './thread'
 import { requestTokens, resultBudget } from './tokens'
 
-/** Without a prompt, it carries on from where the last turn stopped. */
-export async function takeTurn(turn: Turn, prompt: QueuedPrompt | undefined): Promise<void> {
-  for (const feature of turn.features) await feature.beforeTurn?.(turn)
+/** A retry carries on from where the last turn stopped. With a wake, a feature has a note for the model. */
+export type Trigger = QueuedPrompt | 'retry' | 'wake'
+
+export const promptOf = (trigger: Trigger): QueuedPrompt | undefined =>
+  typeof trigger === 'string' ? undefined : trigger
+
+export async function takeTurn(turn: Turn, trigger: Trigger): Promise<void> {
+  const prompt = promptOf(trigger)
+  for (const feature of turn.features) await feature.beforeTurn?.(turn, prompt)
   await freezePrefix(turn)
+  for (const feature of trigger === 'retry' ? turn.features : []) {
+    const retrying = feature.retry?.(turn)
+    if (retrying) return retrying
+  }
   const invoked = prompt && invocation(turn, prompt)
-  const text = invoked
-    ? await invoked.command.run(invoked.argument, turn, prompt).finally(() => unqueue(turn, prompt))
-    : prompt?.text
+  // A command that a crash cuts short must not start again by itself.
+  if (invoked) turn.emit({ type: 'unqueued', id: prompt.id })
+  const text = invoked ? await invoked.command.run(invoked.argument, turn, prompt) : prompt?.text
   if (invoked && text === undefined) return
   if (prompt && text !== undefined) await addPrompt(turn, { ...prompt, text })
   await runLoop(turn)
 }
-
-const unqueue = (turn: Turn, { id }: QueuedPrompt): void => turn.emit({ type: 'unqueued', id })
 
 /** Adds the queued messages that are meant for the running turn. A slash command waits for its end. */
 export async function steer(turn: Turn, queue: QueuedPrompt[]): Promise<boolean> {

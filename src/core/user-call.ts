@@ -27,9 +27,15 @@ export function callCheck(turn: Turn, command: string, budget: number): Promise<
   return callDirectly(apart, 'bash', { command, timeout: CHECK_SECONDS }, budget)
 }
 
-export function callDirectly(turn: Turn, name: string, args: object, budget: number): Promise<ResultEntry> {
+export function callDirectly(
+  turn: Turn,
+  name: string,
+  args: object,
+  budget: number,
+  id: string = randomUUID(),
+): Promise<ResultEntry> {
   const { label } = describeCall(turn.toolbox, turn.workspace.roots, name, args)
-  const call = { id: randomUUID(), name, arguments: JSON.stringify(args), label }
+  const call = { id, name, arguments: JSON.stringify(args), label }
   const entry: AssistantEntry = { type: 'assistant', model: '', text: '', calls: [call], byUser: true }
   turn.emit(entry)
   return new Promise((resolve, reject) => {

@@ -35,7 +35,7 @@ export async function readJsonc(path: string): Promise<unknown> {
   return parseJsonc(path, decoded.text)
 }
 
-function parseJsonc(source: string, jsonc: string): unknown {
+export function parseJsonc(source: string, jsonc: string): unknown {
   const text = withoutBom(jsonc)
   const errors: ParseError[] = []
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })

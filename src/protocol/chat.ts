@@ -9,6 +9,7 @@ import type {
   StuckEntry,
   Suggestion,
   Work,
+  WorkflowRun,
 } from './entries'
 import type { StepLabel, StepStatus, View } from './steps'
 import type { ChecksEntry } from './stuck'
@@ -77,6 +78,8 @@ export interface Chat {
   rewinds: { id: string; files: number; items: Item[]; work: Work }[]
   mode: string
   stuck?: StuckEntry
+  /** The latest run, until the user moves on and it has left nothing to merge. */
+  workflow?: WorkflowRun
   work: Work
   /** Counts entries, to give each item its key. */
   entries: number

@@ -25,6 +25,10 @@ function slim(entry: Entry): Entry {
       return entry.kind === 'summary' ? { ...entry, checkpoint: '', summary: '' } : entry
     case 'changed':
       return { ...entry, files: entry.files.map(({ path }) => ({ path })) }
+    case 'journal':
+      return { ...entry, value: undefined }
+    case 'workflow':
+      return { ...entry, run: { ...entry.run, args: undefined } }
     case 'delegated':
       return { type: 'delegated', child: { ...entry.child, pending: undefined } }
     case 'suggestion':

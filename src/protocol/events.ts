@@ -1,5 +1,5 @@
 /** Commands go into a session and events come out. */
-import type { Answer, Entry, Prompt } from './entries'
+import type { Answer, Entry, Prompt, Usage } from './entries'
 import type { StepLabel } from './steps'
 
 /** Broadcast but never stored: a later entry says all that a delta said. */
@@ -39,6 +39,9 @@ export const isDelta = (event: SessionEvent): event is Delta => event.type in DE
 /** The event as it belongs to the steps beneath a call. */
 export const nested = (callId: string, event: SessionEvent): SessionEvent =>
   isDelta(event) ? { type: 'child_delta', callId, delta: event } : { type: 'child', callId, entry: event }
+
+export const usageOf = (event: SessionEvent): Usage | undefined =>
+  event.type === 'child' ? usageOf(event.entry) : 'usage' in event ? event.usage : undefined
 
 export type Command =
   /** Starts a turn. During one it is queued, or with `steer` joins the next step. */

@@ -30,8 +30,10 @@ export interface Offer {
   commands: CommandInfo[]
   /** Those that the user may invoke. */
   skills: SkillInfo[]
+  /** Each is invoked like a skill. */
+  workflows: SkillInfo[]
   /** The other agents that work can be handed to. Each is invoked like a skill. */
   harnesses: HarnessInfo[]
-  /** The files of skills, modes and sub-agents that could not be used. */
+  /** The files of skills, workflows, modes and sub-agents that could not be used. */
   skipped: { path: string; reason: string }[]
 }

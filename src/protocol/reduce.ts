@@ -1,7 +1,8 @@
 import { placeChild, updateRow } from './board'
 import { type Chat, EMPTY_CHAT, type Meter } from './chat'
 import type { AssistantEntry, Entry, Fix, QueuedPrompt, Suggestion, Usage } from './entries'
-import type { SessionEvent } from './events'
+import { type SessionEvent, usageOf } from './events'
+import { asMarkdown } from './markdown'
 import { callKey, draftIndex, dropDrafts, extend, newStep, redo, rewind, streamText, updateStep } from './transcript'
 
 const SUMMARIZED = 'Summarized earlier messages to make room.'
@@ -79,6 +80,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
       const { id, text, attachments = [] } = entry
       chat.items.push({ type: 'user', key: `user:${id}`, id, text, attachments, work: chat.work })
       chat.rewinds = []
+      if (!chat.workflow?.kept?.length) chat.workflow = undefined
       break
     }
     case 'rewind':
@@ -120,6 +122,12 @@ function applyEntry(chat: Chat, entry: Entry): void {
       chat.meter = spend(chat.meter, entry)
       if (entry.child) updateRow(chat, entry.child, ({ meter }) => ({ meter: spend(meter, entry) }))
       break
+    case 'workflow':
+      chat.workflow = entry.run
+      break
+    case 'phase':
+      chat.items.push({ type: 'text', key, text: `**${asMarkdown(entry.name)}**`, streaming: false })
+      break
     case 'delegated':
       placeChild(chat, entry.child)
       break
@@ -146,7 +154,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
       break
     case 'child':
       updateChild(chat, entry.callId, entry.entry)
-      if ('usage' in entry.entry) chat.meter = spend(chat.meter, entry.entry)
+      chat.meter = spend(chat.meter, { usage: usageOf(entry) })
       break
   }
 }

@@ -5,7 +5,7 @@ import type { Command, SessionEvent } from './events'
 import type { CommandInfo, Offer } from './offer'
 import type { Location } from './steps'
 
-export const EMPTY_OFFER: Offer = { modes: [], commands: [], skills: [], harnesses: [], skipped: [] }
+export const EMPTY_OFFER: Offer = { modes: [], commands: [], skills: [], workflows: [], harnesses: [], skipped: [] }
 
 /** Finds a chat again after a reload. */
 export interface ChatAddress {

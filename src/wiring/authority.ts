@@ -1,4 +1,5 @@
-/** What a session may do, in each combination of roles. */
+/** What a session may do, and with which model, in each combination of roles. */
+import { type Model, ModelError } from '../core/model'
 import type { Policy } from '../core/permissions'
 import { createPolicy } from '../core/policy'
 import type { Permissions, PolicyHost } from '../core/policy/host'
@@ -15,7 +16,11 @@ export interface Authority {
 }
 
 /** `readable` gives the folders outside the workspace that may be read. */
-export function authorityOf(options: SessionOptions, readable: () => string[], parent?: Inheritance): Authority {
+export function authorityOf(
+  options: SessionOptions,
+  readable: () => string[],
+  parent?: Pick<Inheritance, 'roles' | 'policy'>,
+): Authority {
   const { workspace, log, config } = options
   const withInherited = (roles: Role[]): Role[] => [...roles, ...(parent?.roles() ?? [])]
   const permissionsOf = (roles: Role[]): Permissions => ({
@@ -45,4 +50,11 @@ export function authorityOf(options: SessionOptions, readable: () => string[], p
   }
 
   return { permissionsOf, policyOf }
+}
+
+/** The first role that names one decides, unless the model is given. */
+export function modelOf(options: SessionOptions, roles: Role[], given?: string): Model {
+  const model = options.model(given ?? roles.find((role) => role.model)?.model)
+  if (!model) throw new ModelError('auth', 'No model is connected.')
+  return model
 }

@@ -2,7 +2,6 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Feature, SlashCommand } from '../core/feature'
-import { type Model, ModelError } from '../core/model'
 import { redactKeys } from '../core/redact'
 import type { Role } from '../core/role'
 import { Session } from '../core/session'
@@ -23,15 +22,18 @@ import { rulesFeature } from '../features/rules'
 import { Library, skillFinder, skillsFeature } from '../features/skills'
 import { tasksFeature } from '../features/tasks'
 import { Undo } from '../features/undo'
+import { web } from '../features/web'
+import { workflows } from '../features/workflows'
 import { keysIn } from '../models/endpoint'
 import { storeGrants } from '../node/config'
 import { SessionStore } from '../node/session-store'
-import type { Offer } from '../protocol/offer'
+import type { Offer, SkillInfo } from '../protocol/offer'
 import { builtInTools } from '../tools'
-import { authorityOf } from './authority'
+import { authorityOf, modelOf } from './authority'
 import { childrenHost } from './children'
 import type { Inheritance, SessionOptions } from './options'
 import { withoutKeys } from './processes'
+import { workflowHost } from './workflows'
 
 export type { SessionOptions } from './options'
 export { openHub, openShell } from './processes'
@@ -53,7 +55,8 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
     roleFinder([tillerHome, ...roots.map((root) => join(root, '.tiller'))], orchestrates),
     () => session.conversation.work,
   )
-  const authority = authorityOf(options, () => library.foldersInUse(), parent)
+  const readable = (): string[] => library.foldersInUse()
+  const authority = authorityOf(options, readable, parent)
   const { permissionsOf } = authority
   const places = { roots, tillerHome, userHome: env.HOME ?? homedir(), builtIn: join(options.assets, 'skills') }
   const library: Library = new Library(skillFinder(places), () => permissionsOf([modes.current]))
@@ -61,8 +64,7 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
   /** A sub-agent's role comes on top of the mode, so it can never do more than the mode allows. */
   function actingAs(...own: Role[]): Pick<Engine, 'policy' | 'model'> {
     const roles = (): Role[] => [...own, modes.current]
-    const model = (): Model => options.model(roles().find((role) => role.model)?.model) ?? noModel()
-    return { policy: authority.policyOf(roles), model }
+    return { policy: authority.policyOf(roles), model: () => modelOf(options, roles()) }
   }
 
   const { policy, model } = actingAs()
@@ -94,6 +96,20 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
   const { children, feature: orchestration } = orchestrator(
     childrenHost({ options, modes, authority, openSession, session: () => session, isOn: orchestrates }),
   )
+  const internet = web({ env, settings: () => config().settings })
+  const workflow = workflows(
+    workflowHost({
+      ...{ options, roots, modes, authority, readable },
+      web: internet,
+      harnesses: () => harness.registered().map(({ name }) => name),
+      own: () => ({ workspace, features, toolbox }),
+      portable: () => features.filter((feature) => !local.includes(feature)),
+    }),
+  )
+  const rules = rulesFeature(workspace, policy)
+  const diagnostics = workspace.editor ? [diagnosticsFeature(workspace.editor)] : []
+  /** These are about the user's own folder, and not about a workflow's worktree. */
+  const local = [undo.feature, rules, ...diagnostics]
   const features: Feature[] = [
     modes.feature,
     undo.feature,
@@ -102,20 +118,23 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
     tasksFeature,
     harness.feature,
     ...(mcp ? [mcp] : []),
+    internet.feature,
     mentionsFeature,
-    rulesFeature(workspace, policy),
+    rules,
     memory,
     historyFeature(store),
     parent?.feature ?? orchestration,
-    ...(workspace.editor ? [diagnosticsFeature(workspace.editor)] : []),
+    ...diagnostics,
     stuckFeature(workspace),
     goalFeature(() => config().settings.goalRounds),
+    // Last, so that no script takes the name of a command.
+    workflow.feature,
   ]
+  const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])])
 
   const envKeys = keysIn(env)
   const session: Session = new Session({
-    ...{ workspace, log, features, policy, model, unattended },
-    toolbox: createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])]),
+    ...{ workspace, log, features, toolbox, policy, model, unattended },
     castAs: (name) => ({ role: modes.agent(name), ...actingAs(modes.agent(name)) }),
     grant: (grants) => storeGrants(config(), grants).then(async () => void (await options.reloadConfig())),
     redact: (text) => redactKeys(text, [...envKeys, ...options.keys(), ...(hub?.vault.secrets ?? [])]),
@@ -124,18 +143,18 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
   async function offer(): Promise<Offer> {
     await hub?.refresh()
     const [roles, { skipped }] = [await modes.refresh(), await library.refresh()]
+    const scripts = await workflow.refresh()
     return {
       modes: roles.modes.map(({ name, description, model }) => ({ name, description, model })),
       commands: commands().map(({ name, description, unlisted }) => ({ name, description, unlisted })),
-      skills: library.forUser().map(({ name, description, argumentHint, origin, path }) => ({
-        name,
-        description,
-        argumentHint,
-        origin,
-        path,
-      })),
+      skills: library.forUser().map(infoOf),
+      workflows: scripts.filter(({ problem }) => !problem).map(infoOf),
       harnesses: harness.registered(),
-      skipped: [...roles.skipped, ...skipped],
+      skipped: [
+        ...roles.skipped,
+        ...skipped,
+        ...scripts.flatMap(({ path, problem }) => (problem ? { path, reason: problem } : [])),
+      ],
     }
   }
 
@@ -143,6 +162,10 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
   return Object.assign(session, { undo, children, offer })
 }
 
-function noModel(): never {
-  throw new ModelError('auth', 'No model is connected.')
-}
+const infoOf = ({ name, description, argumentHint, origin, path }: SkillInfo): SkillInfo => ({
+  name,
+  description,
+  argumentHint,
+  origin,
+  path,
+})

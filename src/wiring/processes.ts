@@ -18,8 +18,8 @@ export function openShell({ settings }: Config, env: NodeJS.ProcessEnv): Shell {
 /** The MCP servers of a window or a command line. */
 export const openHub = (host: HubHost): Hub => new Hub({ ...host, env: withoutKeys(host.env) })
 
-export const worktreeOf = ({ workspace, config, env }: SessionOptions, slug: string): Worktree =>
-  new Worktree(workspace.roots[0], config().home, slug, withoutKeys(env))
+export const worktreeOf = ({ workspace, config, env }: SessionOptions, slug: string, from?: string): Worktree =>
+  new Worktree(from ?? workspace.roots[0], config().home, slug, withoutKeys(env))
 
 export async function setUp(
   { workspace, config, env }: SessionOptions,

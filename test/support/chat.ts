@@ -79,7 +79,7 @@ export async function startChat({
     config: () => config,
     reloadConfig: async () => Object.assign(config, await loadConfig(sources)),
     model,
-    assets: resolve('media'),
+    assets: resolve('dist'),
     keys: () => [],
     unattended: false,
     ...options,

@@ -43,6 +43,7 @@ export const OFFER: Offer = {
     },
     { name: 'review', description: 'Look for real bugs.', origin: 'built-in', path: '/skills/review/SKILL.md' },
   ],
+  workflows: [],
   harnesses: [],
   skipped: [{ path: '/project/.claude/skills/torn/SKILL.md', reason: 'Its header has no closing --- line.' }],
 }

@@ -75,6 +75,12 @@ export class Modes {
     return role
   }
 
+  /** A kind of sub-agent, or a mode's limits. What a mode says of proposing to the user is not for an agent. */
+  forAgent(name: string): Role {
+    const mode = this.roles.modes.find((each) => each.name === name.toLowerCase())
+    return mode?.proposes ? { ...mode, instructions: '' } : (mode ?? this.agent(name))
+  }
+
   get mode(): Mode {
     const { name } = this
     return (

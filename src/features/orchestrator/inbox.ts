@@ -42,7 +42,7 @@ export class Inbox {
     this.roster.holding(() => {
       if (!this.isDue) return
       this.ring()
-      parent.send({ type: 'retry' })
+      parent.wake()
     })
   }
 

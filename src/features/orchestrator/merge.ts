@@ -1,8 +1,5 @@
 /** Bringing a child's work back, or throwing it away. docs/worktrees.md has the rules. */
-import { runSurrounded } from '../../core/calls'
-import { shortPath } from '../../core/paths'
-import { authorize } from '../../core/permissions'
-import { parseCommand } from '../../core/shell'
+import { asGitMerge, permitMerge } from '../../core/merging'
 import { plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { Result } from '../../core/tool'
@@ -17,23 +14,10 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
   if (isActive(child)) throw new Error(`${id} is still at work. Wait for its report, or cancel it.`)
   if (child.state === 'merged' || child.state === 'discarded') throw new Error(`${id} has been ${child.state}.`)
   if (!child.branch || !child.root) return { text: 'It has no branch, so there is nothing to merge.' }
-  const { workspace } = turn
   const worktree = host.worktree(id)
 
   async function permit(writes: string[]): Promise<void> {
-    const unsaved = (await workspace.editor?.unsaved()) ?? new Map()
-    for (const path of writes)
-      if (unsaved.has(await workspace.realPath(path)))
-        throw new Error(
-          `${shortPath(workspace.roots, path)} has unsaved changes, so nothing was merged. The user must save it first.`,
-        )
-    const label = { action: 'merge', subject: child.title } as const
-    const text = writes.map((path) => shortPath(workspace.roots, path)).join('\n')
-    await authorize({ ...turn, policy: host.mergePolicy }, label, {
-      effects: { writes },
-      preview: async () => ({ type: 'text', text }),
-    })
-    turn.signal.throwIfAborted()
+    await permitMerge({ ...turn, policy: host.mergePolicy }, child.title, writes)
     if (isActive(roster.get(id))) throw new Error(`${id} is at work again, so nothing was merged.`)
   }
 
@@ -71,11 +55,7 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
 
   // A server that it left running could write while its work is being committed.
   await children.cancel(id)
-  // As a command, so that undo records what it does to the user's files.
-  return runSurrounded(turn, {
-    effects: { command: await parseCommand('git merge', workspace.roots[0], 'posix') },
-    run,
-  })
+  return asGitMerge(turn, run)
 }
 
 /** Only ever at the user's word. */

@@ -19,7 +19,7 @@ export class Timeline {
 
   /** Says whether the entry mattered. */
   add(entry: Entry): boolean {
-    if (entry.type === 'child') return entry.entry.type === 'changed' && this.add(entry.entry)
+    if (entry.type === 'child') return ['child', 'changed'].includes(entry.entry.type) && this.add(entry.entry)
     if (entry.type === 'assistant' && entry.calls.length > 0) {
       // Only as a place to go back to.
       this.entries.push({

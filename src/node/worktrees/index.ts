@@ -81,10 +81,11 @@ export class Worktree {
     })
   }
 
-  /** Commits, edits and untracked files alike, since the start or the last merge. */
-  changes(): Promise<Change[]> {
+  /** Commits, edits and untracked files alike, since the start or the last merge, or else since its last commit. */
+  changes({ uncommitted = false } = {}): Promise<Change[]> {
     return this.using(async (site) => {
-      const { base, tree } = await readWork(site)
+      const { base: start, tree } = await readWork(site)
+      const base = uncommitted ? 'HEAD' : start
       const numbers = site.own.list(['diff-tree', '-r', '-z', '--numstat', '--ignore-submodules=none', base, tree])
       const [edits, counts] = await Promise.all([diff(site.own, base, tree), numbers])
       return edits.map(({ path, before, after }, at): Change => {

@@ -14,6 +14,7 @@ import type {
 } from './conversation'
 import type { SuggestionEntry } from './suggestions'
 import type { HarnessEntry, StuckEntry, Work } from './work'
+import type { WorkflowEntry } from './workflows'
 
 export type * from './asking'
 export type * from './changes'
@@ -21,6 +22,7 @@ export * from './children'
 export type * from './conversation'
 export type * from './suggestions'
 export * from './work'
+export type * from './workflows'
 
 export const LOG_VERSION = 1
 
@@ -37,6 +39,9 @@ export type Entry =
   | StuckEntry
   | SuggestionEntry
   | DelegatedEntry
+  | WorkflowEntry
+  /** A heading among a workflow's steps. */
+  | { type: 'phase'; name: string }
   /** A request outside the conversation, such as a judge's or a child's. */
   | { type: 'spent'; usage: Usage; child?: string }
   | { type: 'dismissed' }

@@ -43,7 +43,6 @@ function command(host: HarnessHost, adapter: Adapter): SlashCommand {
     async run(argument, turn, prompt): Promise<undefined> {
       const words = argument.replace(/^--new(\s+|$)/, '')
       if (!words) throw new Refusal(`Say what ${adapter.title} should do: /${name} [--new] BRIEF`)
-      turn.emit({ type: 'unqueued', id: prompt.id })
 
       const tool = harnessTool(host, [adapter])
       const toolbox = createToolbox([tool, ...turn.toolbox.tools])

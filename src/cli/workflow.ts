@@ -1,0 +1,26 @@
+import type { Config } from '../node/config'
+import { runPrompt } from './one-turn'
+import { openHere } from './open'
+import { type Flags, UsageError } from './options'
+import { printAside, printJson, printOut } from './print'
+
+export async function workflowCommand(
+  [verb = 'list', name, ...args]: string[],
+  config: Config,
+  flags: Flags,
+): Promise<number> {
+  if (verb === 'resume' && name) return runPrompt('/workflow resume', { ...flags, resume: name }, config)
+  const session = openHere(config, {})
+  const { workflows, skipped } = await session.offer().finally(() => session.close())
+  if (verb === 'run' && workflows.some((each) => each.name === name?.toLowerCase()))
+    return runPrompt(`/workflow run ${name} ${args.join(' ')}`, flags, config)
+
+  for (const { path, reason } of skipped) if (/\.js$/i.test(path)) printAside(`${path}: ${reason}`)
+  if (verb === 'run') throw new UsageError(`Name a workflow: ${workflows.map((each) => each.name).join(', ')}.`)
+  if (verb !== 'list') throw new UsageError('Use tiller workflow list, run NAME [JSON_ARGS], or resume SESSION_ID.')
+  for (const workflow of workflows) {
+    if (flags.json) printJson(workflow)
+    else printOut(`${workflow.name}  ${workflow.description}\n`)
+  }
+  return 0
+}

@@ -1,0 +1,33 @@
+/** What earlier attempts at a run left in the log. */
+import type { Entry, JournalEntry } from '../../protocol/entries'
+
+export class Past {
+  private readonly journals = new Map<string, JournalEntry[]>()
+  private readonly nested = new Map<string, Entry[]>()
+
+  constructor(entries: Entry[]) {
+    for (const entry of entries) {
+      if (entry.type === 'journal') append(this.journals, entry.scope, entry, entry.index)
+      // The outer call is an attempt, and the one within it an agent.
+      if (entry.type === 'child' && entry.entry.type === 'child')
+        append(this.nested, entry.entry.callId, entry.entry.entry)
+    }
+  }
+
+  /** Without the failures at its end, which may be why the run stopped. */
+  journal(scope: string): JournalEntry[] {
+    const all = this.journals.get(scope) ?? []
+    return all.slice(0, all.findLastIndex(({ failed }) => !failed) + 1)
+  }
+
+  /** The conversation of an agent, as far as it got. */
+  entriesOf(key: string): Entry[] {
+    return this.nested.get(key) ?? []
+  }
+}
+
+function append<T>(lists: Map<string, T[]>, key: string, item: T, at?: number): void {
+  const list = lists.get(key) ?? []
+  list.splice(at ?? list.length, list.length, item)
+  lists.set(key, list)
+}

@@ -1,0 +1,83 @@
+/** The thread that a script runs in, so that no loop of its can hold up the editor. It is a bundle of its own. */
+import { parentPort, workerData } from 'node:worker_threads'
+import variant from '@jitl/quickjs-singlefile-cjs-release-sync'
+import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core'
+import { formatSize } from '../../../core/text'
+import { type Answer, type Call, LIMITS, type Progress, type Start } from './messages'
+import { prelude } from './prelude'
+
+const PAGE_BYTES = 65_536
+const STACK_BYTES = 256_000
+const NAME = 'workflow.js'
+const LINE = /workflow\.js:(\d+)/
+
+declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never }
+
+/** On the same lines as it was written, so that errors name the right one. */
+const asFunction = (source: string): string =>
+  `(async () => {'use strict';${source.replace(/^([ \t]*)export(?=\s+const\s+meta\b)/m, '$1')}\n})()`
+
+async function main({ script, args, seed }: Start): Promise<void> {
+  // QuickJS cannot count its own allocations in WebAssembly, so the memory that it lives in has the limit.
+  const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: 256 + LIMITS.memoryBytes / PAGE_BYTES })
+  const runtime = (await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }))).newRuntime()
+  runtime.setMaxStackSize(STACK_BYTES)
+  const vm = runtime.newContext()
+  const calls: Call[] = []
+  let [made, spentMs, since] = [0, 0, 0]
+  let exceeded: string | undefined
+  let result: QuickJSHandle | undefined
+
+  runtime.setInterruptHandler(() => {
+    const ms = performance.now() - since
+    if (ms > LIMITS.stretchMs)
+      exceeded ??= `It computed for ${LIMITS.stretchMs / 1000} s without a pause. Is there an endless loop?`
+    if (spentMs + ms > LIMITS.totalMs) exceeded ??= `It computed for ${LIMITS.totalMs / 1000} s in all.`
+    return exceeded !== undefined
+  })
+
+  function describe(handle: QuickJSHandle): string {
+    const thrown = vm.dump(handle)
+    const { name = 'Error', message = JSON.stringify(thrown), stack = '' } = thrown ?? {}
+    const found = LINE.exec(stack)?.[1] ?? thrown?.lineNumber
+    // A loop with nothing in it has no line of its own, and is said to be on the first.
+    const line = exceeded && found === '1' ? undefined : found
+    const isFull = thrown === null || thrown === '' || /out of memory|string too long/.test(message)
+    const problem = isFull ? `It needed more than ${formatSize(LIMITS.memoryBytes)} of memory.` : message
+    return `${script.path}${line ? `:${line}` : ''}: ${exceeded ?? (name === 'Error' || isFull ? problem : `${name}: ${problem}`)}`
+  }
+
+  /** `act` gives what was thrown, if anything was. */
+  function advance(act: () => QuickJSHandle | undefined): void {
+    since = performance.now()
+    let thrown = act()
+    while (!thrown && !exceeded && runtime.hasPendingJob()) thrown = runtime.executePendingJobs(1000).error
+    const state = result && vm.getPromiseState(result)
+    if (state?.type === 'rejected') thrown ??= state.error
+    spentMs += performance.now() - since
+    const error = thrown ? describe(thrown) : exceeded && `${script.path}: ${exceeded}`
+    const end = error ? { error } : state?.type === 'fulfilled' ? { value: vm.dump(state.value) } : undefined
+    parentPort?.postMessage({ calls: calls.splice(0), end } satisfies Progress)
+  }
+
+  const post = vm.newFunction('post', (json) => {
+    if (++made > LIMITS.calls) exceeded ??= `It made over ${LIMITS.calls} calls. Is there an endless loop?`
+    else calls.push(JSON.parse(vm.getString(json)))
+  })
+  since = performance.now()
+  const given = [post, vm.newString(JSON.stringify(args)), vm.newNumber(seed)]
+  const answer = vm.callFunction(vm.evalCode(`(${prelude})`, 'tiller').unwrap(), vm.undefined, given).unwrap()
+
+  parentPort?.on('message', (message: Answer) =>
+    advance(() =>
+      vm.newString(JSON.stringify(message)).consume((json) => vm.callFunction(answer, vm.undefined, json).error),
+    ),
+  )
+  advance(() => {
+    const started = vm.evalCode(asFunction(script.source), NAME, { type: 'global' })
+    if (!started.error) result = started.value
+    return started.error
+  })
+}
+
+void main(workerData)
