@@ -21,6 +21,8 @@ const SECRETS = [
   /(\b(?:Bearer|Authorization: Basic) +)[\w.~+/=-]{16,}/g,
   /(\b(?:[A-Z\d_]*_(?:PASS|PWD|PW)|PASS|[A-Z\d_]*PASS(?:WORD|WD|PHRASE))=["']?)(?![$[])[^\s"'`]+/g,
   /(\b(?:mysql\w*|mariadb)\b[^\n|;&]{0,200}? -p["']?|\bsshpass -p ?["']?)(?![$[])[^\s"'`]+/g,
+  /(\bcurl\b[^\n|;&]{0,200}? (?:-u|--user)[ =]?["']?[^\s:"']+:)(?![$[])[^\s"'`]+/g,
+  /(\bpass(?:word|phrase): +)(?=[\w@#%^&*!-]*\d)[\w@#%^&*!-]{4,}(?=[.,;]?(?:\s|$))/gi,
   // Quotes, a digit or a sign tell a value from prose such as "the password is wrong".
   /(\bpass(?:word|phrase) is:? +["'`]?)(?!\[)(?:(?<=["'`])[^\n"'`]+|(?=\S*[\d@#%^&*_])[^\s"'`]*[^\s"'`.,;])/gi,
   // The digit tells a value from code such as `token = readToken()`.

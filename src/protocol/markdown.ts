@@ -1,2 +1,3 @@
-/** Markdown that shows one line of text as it is. */
-export const asMarkdown = (text: string): string => text.replace(/[\\`*_~[\]<>&|#@:]/g, '\\$&')
+/** Markdown that shows one line of text as it is. A terminal may show the escapes, so there are no needless ones. */
+export const asMarkdown = (text: string): string =>
+  text.replace(/[\\`*~[\]<>|]|\b_|_\b|^#|&(?=#?\w+;)|:(?=\/\/)|(?<=\w)@/g, '\\$&')

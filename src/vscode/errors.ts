@@ -5,7 +5,7 @@ import { messageOf } from '../core/text'
 export const asPlainText = (text: string): string => text.replaceAll('](', ']\u200b(')
 
 /** In a quick pick, text such as "$(pwd)" would be drawn as an icon. */
-export const withoutIcons = (text: string): string => text.replaceAll('$(', '\\$(')
+export const withoutIcons = (text: string): string => text.replace(/\$\([\w-]+(?:~\w+)?\)/g, '\\$&')
 
 export function showError(error: unknown): void {
   void vscode.window.showErrorMessage(asPlainText(messageOf(error)))

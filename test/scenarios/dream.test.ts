@@ -36,7 +36,7 @@ test('goes from stored chats to an accepted file, checking what the model propos
       { kind: 'fact', text: 'Taxes are in src/invented.js.' },
       { kind: 'fact', text: `The token is ghp_${'a1B2'.repeat(9)}` },
     ],
-    remove: [{ number: 1 }, { number: 3, why: 'the file is gone' }, { number: 99 }],
+    remove: [{ number: 1, why: 'the file is gone' }, { number: 2 }, { number: 3, why: 'merged' }, { number: 99 }],
   }
   const chat = await startChat({ project, script: [`Here:\n\`\`\`json\n${JSON.stringify(reply)}\n\`\`\``] })
   expect(await chat.say('/dream')).toMatchObject({ outcome: 'done' })
@@ -44,12 +44,16 @@ test('goes from stored chats to an accepted file, checking what the model propos
   const question = asked(chat.requests[0])
   expect(question).toContain('User: No, always use pnpm here.\nWorked: node --version\n')
   expect(question).toMatch(
-    /^1\. Ask about.*by hand.*goneSymbol\]\n2\. `addItem.*\[Facts\]\n3\. Totals.*not found.*old\.js\]$/m,
+    /^1\. Totals.*not found.*old\.js\]\n2\. Ask about.*by hand.*goneSymbol\]\n3\. `addItem.*\[Facts\]$/m,
   )
   expect(question).not.toContain('FILE CONTENT')
-  expect(chat.of('report')[0].text).toMatch(/twice.*Keeps your own.*the file is gone.*invented.*secret/s)
+  expect(chat.of('report')[0].text).toMatch(/twice.*Keeps your own.*invented.*secret.*the file is gone/s)
   expect(chat.view().meter.input).toBeGreaterThan(0)
   expect(memory.read()).toBe(before)
+
+  const another = await startChat({ project })
+  await another.say('/dream')
+  expect(another.view().suggestions).toEqual(chat.view().suggestions)
 
   // It is decided after a reload, and after the user has typed in the file.
   memory.write(`${before}- Typed meanwhile\n`)

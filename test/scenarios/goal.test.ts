@@ -239,3 +239,11 @@ test('tiller -p exits with 0 only once the goal is met, and kill -9 loses no rou
   })
   expect(await runCli(project, resume)).toMatchObject({ code: 0, stderr: expect.stringContaining('Goal met') })
 })
+
+test('a command that does not exist is no reason to keep working, and "stop" is no condition', async () => {
+  const chat = await startChat({ script: ['Done.'] })
+  expect((await chat.say('/goal `no-such-program test`')).problem.message).toMatch(/could not be checked.*not found/s)
+  await chat.say('/goal stop')
+  expect(chat.session.conversation.work.goal).toBeUndefined()
+  expect(chat.requests).toHaveLength(1)
+})

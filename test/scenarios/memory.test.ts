@@ -70,6 +70,14 @@ test('the model corrects, forgets and searches, and is told when it names no one
   expect(results[7]).toMatch(/^- \[project, Decisions\] The admin port is 9000\. \(\d.*\)$/)
 })
 
+test('a correction never takes the lines around it', async () => {
+  const project = tempProject()
+  memoryOf(project).write('Use npm.\nNever push to main.\n')
+  const chat = await play({}, [call('memory', { action: 'correct', old: 'Use npm', text: 'Use pnpm.' })], { project })
+  expect(chat.results()[0]).toContain('over several lines')
+  expect(memoryOf(project).read()).toBe('Use npm.\nNever push to main.\n')
+})
+
 test('undo takes back one write, and leaves what another chat saved next to it', async () => {
   const first = await play({}, [save('First fact.')])
   await play({}, [save('Second fact.')], { project: first.project })
@@ -105,7 +113,13 @@ test('plan mode may remember, and a workspace that is not trusted may not', asyn
 test('secrets are not stored, nor sent if typed into the file', async () => {
   const token = `ghp_${'a1B2'.repeat(9)}`
   const env = { TILLER_API_KEY: 'plain-words-only-key', DEPLOY_TOKEN: 'another-plain-value' }
-  const secrets = [token, 'postgres://app:hunter2@db/app', ...Object.values(env)]
+  const secrets = [
+    token,
+    'postgres://app:hunter2@db/app',
+    'password: hunter2',
+    'curl -u admin:S3cr3t x',
+    ...Object.values(env),
+  ]
   const chat = await play(
     {},
     secrets.map((secret) => save(`Use ${secret}`)),

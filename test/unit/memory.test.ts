@@ -4,7 +4,8 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { parse, rebase, revise, TEMPLATE } from '../../src/features/memory/document'
 import { memoryPrompt } from '../../src/features/memory/importance'
-import { DAY_MS, Progress } from '../../src/features/memory/progress'
+import { Progress } from '../../src/features/memory/progress'
+import { DAY_MS } from '../../src/features/memory/recent'
 import { repositoryRoot } from '../../src/node/repository-root'
 import { projectFolder } from '../../src/node/session-store'
 import { tempProject } from '../support/files'
@@ -26,6 +27,16 @@ describe('MEMORY.md', () => {
     ])
     expect(parse(V1)[0]).toMatchObject({ heading: 'Rules', source: { date: '2027-01-02', chat: '3f2a9c1b7d4e' } })
     expect(parse(V1.replaceAll('\n', '\r\n'))).toEqual(parse(V1))
+  })
+
+  test('an entry keeps the headings above it, and many of them neither burst the budget nor push out a global rule', () => {
+    const scoped = (document, scope) => parse(document).map((entry) => ({ ...entry, scope }))
+    const many = Array.from({ length: 400 }, (_, n) => `### Area ${n}\n - force push\n • rebase\n`).join('')
+    const global = scoped('## Facts\n- Mine. (2020-01-01, chat a)', 'global')
+    const prompt = memoryPrompt([...scoped(`## Never\n${many}`, 'project'), ...global], 1000)
+    expect(prompt).toContain('Project memory, Never, Area 0:\n- force push\n- rebase\n')
+    expect(prompt).toContain('Mine.')
+    expect(prompt.length).toBeLessThan(1200)
   })
 
   test('a newer version is refused', () => {
@@ -83,7 +94,7 @@ describe('MEMORY.md', () => {
 
   test('the prompt takes rules, then what is by hand, then the latest, and counts the rest', () => {
     const entries = parse(V1).map((entry) => ({ ...entry, scope: 'project' }))
-    const prompt = memoryPrompt(entries, 270)
+    const prompt = memoryPrompt(entries, 400)
     const places = ['Use pnpm', 'Tag first', 'whole cents', 'make db', 'Invoices'].map((words) => prompt.indexOf(words))
     expect(places).toEqual(places.toSorted((a, b) => a - b))
     expect(places).not.toContain(-1)

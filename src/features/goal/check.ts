@@ -13,6 +13,9 @@ import instructions from './judge.md'
 
 const MAX_REASON_LENGTH = 600
 
+/** What shells answer for a program that is missing, or may not be run. */
+const NOT_RUN = /\bExit code (?:126|127|9009)\./
+
 const Ruling = z.object({
   reason: z.string().check(z.regex(/\S/)),
   verdict: z.enum(['met', 'not_met', 'impossible']),
@@ -33,7 +36,7 @@ async function run(turn: Turn, command: string): Promise<Ruling> {
   const budget = resultBudget((await measureSpace(turn)).room, 1)
   const { outcome, text, facts } = await callCheck({ ...turn, byUser: true }, command, budget)
   if (outcome === 'ok') return { verdict: 'met', reason: 'The command passed.' }
-  if (outcome !== 'failed') throw new Error(text)
+  if (outcome !== 'failed' || NOT_RUN.test(text)) throw new Error(text)
   return { verdict: 'not_met', reason: `The command ${facts?.[0] ?? 'failed'}.` }
 }
 

@@ -12,7 +12,7 @@ import { activeGoal, inWords, news, statement, store, tell } from './state'
 /** A model that only answers makes no steps, so the stuck detector has nothing to go by. */
 const MAX_IDLE_ANSWERS = 3
 /** These start no work, so they do not wait in the queue for a turn that the goal itself keeps going. */
-const IMMEDIATE = /^\/goal(?:\s+(clear))?$/i
+const IMMEDIATE = /^\/goal(?:\s+(?:(clear|stop|cancel|off|end)|status|show))?$/i
 
 /** A goal that was given up on gets its rounds anew. */
 const resumed = (goal: Goal): Goal =>

@@ -20,17 +20,24 @@ export interface Memory {
   source?: { date: string; chat: string }
 }
 
-/** With the lines that it takes, from `start` up to `end`. */
-export type Placed = Memory & { start: number; end: number }
+export interface Placed extends Memory {
+  /** By level. They can reverse its meaning, as "Never" does. */
+  headings: string[]
+  /** It takes the lines from `start` up to `end`. */
+  start: number
+  end: number
+}
 
-const HEADING = /^#{1,6}\s+(.*?)[\s#:]*$/
-const BULLET = /^(?:[-*+]|\d+[.)])\s+/
-const COMMENT_OR_FENCE = /^<!--.*?-->[^\n]*|^[ \t]*(```|~~~)[^`\n]*\n.*?^[ \t]*\1[^\n]*/gms
+const HEADING = /^(#{1,6})\s+(.*?)[\s#:]*$/
+const BULLET = /^ ?(?:[-*+•]|\d+[.)])\s+/
+const COMMENT_OR_FENCE = /^<!--(?:(?!-->).)*-->[ \t\r]*$|^[ \t]*(```|~~~)[^`\n]*\n.*?^[ \t]*\1[^\n]*/gms
 const COMMENT = '<!---->'
 const SOURCE = /\s+\((\d{4}-\d\d-\d\d), chat ([\w-]+)\)$/
 
 export const kindOf = ({ heading }: Memory): Kind | undefined =>
   KINDS.find((kind) => heading.toLowerCase().replace(/s$/, '') === kind)
+
+export const sectionOf = ({ headings }: Placed): string => headings.filter(Boolean).join(', ')
 
 export const sourceNow = (chat: string, time = Date.now()): Memory['source'] => ({
   date: new Date(time).toLocaleDateString('sv'),
@@ -53,15 +60,16 @@ export function parse(document: string): Placed[] {
   if (Number(version) > VERSION) throw new Error('It was saved by a newer version of Tiller.')
   const lines = splitLines(document)
   const blocks: Omit<Placed, 'text'>[] = []
-  let heading = ''
+  let headings: string[] = []
   let open: (typeof blocks)[number] | undefined
   for (const [index, shape] of shapes(document).entries()) {
-    const title = HEADING.exec(shape)?.[1]
-    if (title !== undefined || shape.startsWith(COMMENT)) [heading, open] = [title ?? heading, undefined]
+    const [, marks, title = ''] = HEADING.exec(shape) ?? []
+    if (marks) headings = Object.assign(headings.slice(0, marks.length - 1), { [marks.length - 1]: title })
+    if (marks || shape.startsWith(COMMENT)) open = undefined
     else if (!shape.trim()) continue
-    else if (open && (/^\s/.test(shape) || (open.end === index && !BULLET.test(shape)))) open.end = index + 1
+    else if (open && !BULLET.test(shape) && (open.end === index || /^\s/.test(shape))) open.end = index + 1
     else {
-      open = { heading, start: index, end: index + 1 }
+      open = { heading: headings.at(-1) ?? '', headings, start: index, end: index + 1 }
       blocks.push(open)
     }
   }
@@ -85,8 +93,9 @@ function insert(document: string, memory: Memory): string {
   const lines = splitLines(document.replace(/(?<=[^\n])$/, end))
   const bullet = `- ${withSource(memory)}${end}`
   const isSame = (heading?: string): boolean => heading?.toLowerCase() === memory.heading.toLowerCase()
-  const last = parse(document).findLast(({ heading }) => isSame(heading))
-  const at = last?.end ?? shapes(document).findIndex((shape) => isSame(HEADING.exec(shape)?.[1])) + 1
+  const last = parse(document).findLast(({ heading, headings }) => headings.length <= 2 && isSame(heading))
+  const at =
+    last?.end ?? shapes(document).findIndex((shape) => !shape.startsWith('###') && isSame(HEADING.exec(shape)?.[2])) + 1
   if (at === 0) return `${lines.join('')}${end}## ${memory.heading}${end}${bullet}`
   return lines.toSpliced(at, 0, bullet).join('')
 }

@@ -1,11 +1,13 @@
 /** Which entries a chat starts with. */
 import { plural } from '../../core/text'
-import { KINDS, kindOf, type Memory, type Placed } from './document'
+import { KINDS, kindOf, type Memory, type Placed, sectionOf } from './document'
 import type { Scope } from './store'
 
 export type Scoped = Placed & { scope: Scope }
 
 const INTRODUCTION = 'Saved in earlier chats. It may be out of date, and what the user says now comes first.'
+/** Of the budget. However much a project has, it cannot push the user's preferences out. */
+const GLOBAL_SHARE = 0.3
 const TITLES: Record<Scope, string> = { project: 'Project memory', global: 'Global memory' }
 
 /** Rules, then what the user took the trouble to write by hand, then the other kinds. */
@@ -20,12 +22,14 @@ function byImportance(a: Placed, b: Placed): number {
   return rank(a) - rank(b) || date(b).localeCompare(date(a)) || (a.source ? b.start - a.start : a.start - b.start)
 }
 
-/** The most important entries that fit, in that order. One that is too long does not keep out those after it. */
-export function mostImportant<T extends Placed>(entries: T[], bytes: number, shown: (entry: T) => string): T[] {
+export const inOrderOfImportance = <T extends Placed>(entries: T[]): T[] => entries.toSorted(byImportance)
+
+/** Those that fit, in order. One that is too long does not keep out those after it. */
+export function fitting<T>(entries: T[], bytes: number, shown: (entry: T, chosen: T[]) => string): T[] {
   const chosen: T[] = []
   let room = bytes
-  for (const entry of entries.toSorted(byImportance)) {
-    const size = Buffer.byteLength(shown(entry))
+  for (const entry of entries) {
+    const size = Buffer.byteLength(shown(entry, chosen))
     if (size > room) continue
     chosen.push(entry)
     room -= size
@@ -33,12 +37,18 @@ export function mostImportant<T extends Placed>(entries: T[], bytes: number, sho
   return chosen
 }
 
+const title = (entry: Scoped): string => `${[TITLES[entry.scope], sectionOf(entry)].filter(Boolean).join(', ')}:\n`
+const line = ({ text }: Scoped): string => `- ${text}\n`
+const cost = (entry: Scoped, chosen: Scoped[]): string =>
+  (chosen.some(({ headings }) => headings === entry.headings) ? '' : title(entry)) + line(entry)
+
 /** A section of the system prompt. Dates and sources are left to a search. */
 export function memoryPrompt(entries: Scoped[], bytes: number): string | undefined {
   if (entries.length === 0) return undefined
-  const title = ({ scope, heading }: Scoped): string => `${TITLES[scope]}${heading && `, ${heading}`}:\n`
-  const line = ({ text }: Scoped): string => `- ${text}\n`
-  const chosen = mostImportant(entries, bytes, line)
+  const ordered = inOrderOfImportance(entries)
+  const global = ordered.filter(({ scope }) => scope === 'global')
+  const reserved = fitting(global, bytes * GLOBAL_SHARE, cost)
+  const chosen = inOrderOfImportance(fitting([...new Set([...reserved, ...ordered])], bytes, cost))
   const sections = new Map<string, string>()
   for (const entry of chosen) sections.set(title(entry), (sections.get(title(entry)) ?? title(entry)) + line(entry))
   const left = entries.length - chosen.length

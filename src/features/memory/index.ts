@@ -35,7 +35,7 @@ export function memoryFeature(host: Host): Feature {
     name: 'remember',
     description: 'Keep something for later chats. Start with --global to keep it for every project',
     async run(argument, turn): Promise<undefined> {
-      const text = argument.replace(/^(?:(?:--|—)global\b|global:)\s*/i, '')
+      const text = argument.replace(/^(?:--|—)global\b|\s(?:--|—)global$/i, '')
       const scope = text === argument ? 'project' : 'global'
       try {
         entryText(text, memories, turn)
@@ -43,7 +43,7 @@ export function memoryFeature(host: Host): Feature {
         throw new Refusal(messageOf(error))
       }
       const args = { action: 'save', kind: 'rule', scope, text }
-      const result = await callForUser(turn, `Remember: ${text}`, 'memory', args)
+      const result = await callForUser(turn, `Remember: ${text.trim()}`, 'memory', args)
       if (result.outcome !== 'ok') throw new Error(result.text)
     },
   }

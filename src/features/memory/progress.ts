@@ -5,15 +5,17 @@ import * as z from 'zod/mini'
 import type { Settings } from '../../core/settings'
 import { projectFolder } from '../../node/session-store'
 import { withLock } from '../../node/writer-lock'
+import { DAY_MS } from './recent'
 
 const VERSION = 1
-export const DAY_MS = 86_400_000
 
 const Stored = z.object({
   version: z.literal(VERSION),
   /** The number of entries, by chat. */
   read: z.record(z.string(), z.number()),
   ran: z.record(z.string(), z.number()),
+  /** The chat in which a suggestion waits. */
+  waitingIn: z.optional(z.string()),
 })
 type Stored = z.infer<typeof Stored>
 
@@ -34,9 +36,15 @@ export class Progress {
   }
 
   advance(covers: Stored['read']): Promise<void> {
-    return this.update(({ read }) => {
+    return this.update((stored) => {
+      const { read } = stored
+      stored.waitingIn = undefined
       for (const [chat, count] of Object.entries(covers)) read[chat] = Math.max(count, read[chat] ?? 0)
     })
+  }
+
+  async noteWaiting(chat: string): Promise<void> {
+    await this.update((stored) => Object.assign(stored, { waitingIn: chat }))
   }
 
   /** The routines that are due. Each counts as run from now, so that a second window does not start it too. */

@@ -44,6 +44,9 @@ export class Suggestions {
   private async decide(turn: Turn, id: string, accepted: boolean): Promise<undefined> {
     const suggestion = this.waiting.find((each) => !id || each.id === id)
     if (!suggestion) throw new Refusal(`There is no suggestion ${id && `"${id}" `}waiting.`)
+    const { path, label } = suggestion.diff.location
+    if (accepted && suggestion.kind !== 'memory' && (await turn.workspace.stat(path)))
+      throw new Error(`${label} exists by now. Move it away and accept again, or reject the suggestion.`)
     if (accepted) {
       const result = await this.carryOut(turn, suggestion)
       if (result.outcome !== 'ok') throw new Error(`The suggestion still waits. ${result.text}`)

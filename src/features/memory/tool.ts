@@ -4,7 +4,7 @@ import { createRanker } from '../../core/search'
 import { oneLine, plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import { type CallContext, defineTool, type Prepared, type Result, type Tool } from '../../core/tool'
-import { gist, HEADINGS, KINDS, type Placed, revise, sourceNow, withSource } from './document'
+import { gist, HEADINGS, KINDS, kindOf, type Placed, revise, sectionOf, sourceNow, withSource } from './document'
 import { entryText, type Memories } from './store'
 
 const MAX_HITS = 10
@@ -40,7 +40,11 @@ export function memoryTool(memories: Memories): Tool {
       const file = memories[scope]
       function apply(document: string, entries: Placed[]): string {
         const old = change.old === undefined ? undefined : theOne(entries, change.old, ({ text }) => text)
-        const heading = args.kind ? HEADINGS[args.kind] : old?.heading || HEADINGS.fact
+        if (old?.text.includes('\n'))
+          throw new Error(
+            'The user wrote that entry over several lines, and only they change it. Tell them what is wrong in it.',
+          )
+        const heading = HEADINGS[args.kind ?? (old && kindOf(old)) ?? 'fact']
         const isNew = change.text && !entries.some((entry) => entry !== old && gist(entry.text) === gist(change.text))
         const added = isNew ? [{ heading, text: change.text, source: sourceNow(context.log.id) }] : []
         return revise(document, old ? [old] : [], added)
@@ -95,9 +99,9 @@ async function search(memories: Memories, query: string, { workspace }: CallCont
     (await file.read(workspace)).entries.map((entry) => ({ ...entry, file })),
   )
   const entries = (await Promise.all(inFiles)).flat()
-  const ranker = await createRanker(entries, ({ heading, text }) => ({ name: '', text: `${heading} ${text}` }))
+  const ranker = await createRanker(entries, (entry) => ({ name: '', text: `${sectionOf(entry)} ${entry.text}` }))
   const hits = query.trim() ? ranker.search(query, MAX_HITS).map(({ item }) => item) : []
-  const lines = hits.map((hit) => `- [${hit.file.scope}, ${hit.heading || 'no heading'}] ${withSource(hit)}`)
+  const lines = hits.map((hit) => `- [${hit.file.scope}, ${sectionOf(hit) || 'no heading'}] ${withSource(hit)}`)
   const locations = hits.map(({ file, start, text }) => ({
     ...file.location,
     line: start + 1,

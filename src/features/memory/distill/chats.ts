@@ -1,13 +1,12 @@
 /** What was done in a project's recent chats, and what became of earlier drafts. */
 import { basename, dirname } from 'node:path'
-import { setImmediate } from 'node:timers/promises'
 import type { Turn } from '../../../core/thread'
 import type { SessionStore, SessionSummary } from '../../../node/session-store'
 import type { AssistantEntry, Entry } from '../../../protocol/entries'
 import { activeEntries } from '../../../protocol/rewind'
+import { entriesOf, isRecent } from '../recent'
 import { type Step, stepReader } from './steps'
 
-export const DAYS = 30
 const MAX_CHATS = 2000
 /** Of one chat, the latest. */
 const MAX_STEPS = 1000
@@ -43,36 +42,24 @@ export interface Past {
 
 export async function readPast(store: SessionStore, { workspace, signal }: Turn): Promise<Past> {
   const stepsOf = stepReader(workspace)
-  const since = Date.now() - DAYS * 24 * 3600 * 1000
   const all = store.list()
   const past: Past = { chats: [], drafts: new Map(), unread: 0 }
   for (const [index, summary] of all.entries()) {
-    const isRecent = summary.updatedAt >= since
     const entries = index < MAX_CHATS ? await entriesOf(store, summary.id) : undefined
     signal.throwIfAborted()
     if (!entries) {
-      if (isRecent) past.unread++
+      if (isRecent(summary)) past.unread++
       continue
     }
     // A decision outlasts the window. A draft that was merely left behind does not.
     for (const [id, draft] of draftsIn(entries, summary)) {
       const isSettled = (past.drafts.get(id)?.state ?? 'waiting') !== 'waiting'
-      if (draft.state === 'waiting' ? isRecent && !past.drafts.has(id) : !isSettled) past.drafts.set(id, draft)
+      if (draft.state === 'waiting' ? isRecent(summary) && !past.drafts.has(id) : !isSettled) past.drafts.set(id, draft)
     }
     const family = entries.find((entry) => entry.type === 'user')?.id
-    if (isRecent && family) past.chats.push({ ...summary, family, steps: await deedsIn(entries, stepsOf) })
+    if (isRecent(summary) && family) past.chats.push({ ...summary, family, steps: await deedsIn(entries, stepsOf) })
   }
   return past
-}
-
-async function entriesOf(store: SessionStore, id: string): Promise<Entry[] | undefined> {
-  await setImmediate()
-  try {
-    return store.open(id).read()
-  } catch {
-    // It has just been deleted, or is from a newer version. The report counts it.
-    return undefined
-  }
 }
 
 function draftsIn(entries: Entry[], chat: SessionSummary): Map<string, EarlierDraft> {

@@ -35,7 +35,7 @@ export async function judge(
   const listed = existing
     .filter(({ isHidden }) => !isHidden)
     .map(({ name, description }) => `${name}: ${quote(description, 160)}`)
-  const given = { focus: quote(focus, 300) || undefined, existing: fitting(listed, room * EXISTING_SHARE) }
+  const given = { focus: quote(focus, 300) || undefined, existing: leading(listed, room * EXISTING_SHARE) }
   const left = room - sizeOf({ ...given, routines: [] })
   const withExamples = (count: number): object[] =>
     candidates.map(({ occurrences }, index) => ({
@@ -43,7 +43,7 @@ export async function judge(
       chats: occurrences.length,
       examples: occurrences.slice(0, count).map(example),
     }))
-  const routines = [MAX_EXAMPLES, 1].map((count) => fitting(withExamples(count), left)).find(({ length }) => length > 0)
+  const routines = [MAX_EXAMPLES, 1].map((count) => leading(withExamples(count), left)).find(({ length }) => length > 0)
   if (!routines) throw new Error("The model's context window is too small to judge a routine.")
   const verdict = await consult(turn, system, JSON.stringify({ ...given, routines }), Verdict)
   return { shown: candidates.slice(0, routines.length), verdict }
@@ -63,7 +63,7 @@ function example({ chat, start, end }: Occurrence): { requests: string[]; steps:
 
 const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value))
 
-function fitting<T>(items: T[], bytes: number): T[] {
+function leading<T>(items: T[], bytes: number): T[] {
   let used = 0
   return items.filter((item) => {
     used += sizeOf(item) + 1

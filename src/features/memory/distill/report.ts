@@ -1,7 +1,8 @@
 /** The evidence for each draft, and what was left alone, in Markdown. */
 import { asMarkdown, plural } from '../../../core/text'
+import { DAYS } from '../recent'
 import { type Skipped, stepsOf } from './candidates'
-import { DAYS, type Past } from './chats'
+import type { Past } from './chats'
 import type { Draft, Drafting } from './drafts'
 import type { Occurrence } from './mine'
 import { quote } from './quote'

@@ -1,12 +1,9 @@
 /** What of a chat can hold lasting knowledge: the user's words, the answers, and the commands. No file's content is. */
-import { setImmediate as breathe } from 'node:timers/promises'
 import { oneLine, tail } from '../../../core/text'
 import type { SessionStore } from '../../../node/session-store'
 import type { Entry } from '../../../protocol/entries'
 import { activeEntries } from '../../../protocol/rewind'
-import { DAY_MS } from '../progress'
-
-const RECENT_DAYS = 30
+import { entriesOf, isRecent } from '../recent'
 
 export interface Batch {
   text: string
@@ -21,10 +18,8 @@ const emptyBatch = (): Batch => ({ text: '', covers: {}, times: new Map() })
 /** What has not been read yet, oldest first, in pieces of at most `bytes`. A long chat spans several. */
 export async function* batches(store: SessionStore, read: Batch['covers'], bytes: number): AsyncGenerator<Batch> {
   let batch = emptyBatch()
-  const recent = store.list().filter(({ updatedAt }) => Date.now() - updatedAt < RECENT_DAYS * DAY_MS)
-  for (const { id, updatedAt } of recent.reverse()) {
-    await breathe()
-    for (const [index, line] of excerpts(entriesOf(store, id), read[id] ?? 0)) {
+  for (const { id, updatedAt } of store.list().filter(isRecent).reverse()) {
+    for (const [index, line] of excerpts((await entriesOf(store, id)) ?? [], read[id] ?? 0)) {
       const next = (): string => `${batch.times.has(id) ? '' : `\nChat ${id}\n`}${oneLine(line, bytes >> 3)}\n`
       if (Buffer.byteLength(batch.text + next()) > bytes) {
         yield batch
@@ -36,15 +31,6 @@ export async function* batches(store: SessionStore, read: Batch['covers'], bytes
     }
   }
   if (batch.text) yield batch
-}
-
-function entriesOf(store: SessionStore, id: string): Entry[] {
-  try {
-    return store.open(id).read()
-  } catch {
-    // It has just been deleted, or is from a newer version. It stays unread.
-    return []
-  }
 }
 
 function* excerpts(entries: Entry[], from: number): Generator<[number, string]> {
@@ -76,7 +62,7 @@ function excerpt(entry: Entry, next: Entry | undefined): string | undefined {
       if (entry.view?.type !== 'terminal') return undefined
       const command = oneLine(entry.view.command, 300)
       if (entry.outcome === 'ok') return `Worked: ${command}`
-      return entry.outcome === 'failed' ? `Failed: ${command} => ${tail(entry.text, 200)}` : undefined
+      return entry.outcome === 'failed' ? `Failed: ${command}` : undefined
     }
     default:
       return undefined

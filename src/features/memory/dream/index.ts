@@ -5,7 +5,9 @@ import { Refusal, type SlashCommand } from '../../../core/feature'
 import { asMarkdown, plural } from '../../../core/text'
 import type { Turn } from '../../../core/thread'
 import type { SessionStore } from '../../../node/session-store'
+import { reduceSuggestions } from '../../../protocol/reduce'
 import type { Progress } from '../progress'
+import { entriesOf } from '../recent'
 import type { Memories } from '../store'
 import { type Suggestions, suggest } from '../suggestions'
 import { type Batch, batches } from './excerpts'
@@ -33,6 +35,16 @@ export const dreamCommand = (host: Host): SlashCommand => ({
 async function dream({ store, memories, progress, suggestions }: Host, turn: Turn): Promise<undefined> {
   if (suggestions.waiting.some(({ kind }) => kind === 'memory'))
     throw new Refusal('Accept or reject the last changes to memory first.')
+  // What an earlier dream found is not paid for again.
+  const { waitingIn = '' } = progress.read()
+  const earlier = (await entriesOf(store, waitingIn))
+    ?.reduce(reduceSuggestions, [])
+    .find(({ kind }) => kind === 'memory')
+  if (earlier) {
+    turn.emit({ type: 'report', text: 'The last dream is still waiting for your word. Decide, then dream again.' })
+    turn.emit({ type: 'suggestion', suggestion: earlier })
+    return
+  }
   const { location } = memories.project
   const { text: before } = await memories.project.read(turn.workspace)
   const room = await consultRoom(turn, instructions)
@@ -53,6 +65,7 @@ async function dream({ store, memories, progress, suggestions }: Host, turn: Tur
       after: revision.text,
       covers: { ...covers },
     })
+    await progress.noteWaiting(turn.log.id)
   }
 
   turn.emit({ type: 'status', text: 'Looking for chats that have not been read' })

@@ -1,11 +1,11 @@
 /** Checks the paths and symbols that entries mention against the project. */
-import { isAbsolute } from 'node:path'
 import { resolvePath, slashed } from '../../../core/paths'
 import type { Turn } from '../../../core/thread'
 
 const PATH = /^(?:\.\/)?[\w@.-]+(?:\/[\w@.-]+)*(?:\/|\.[a-z]{1,5})$/
-/** A name with a hump, an underscore or brackets. A plain word may be a program or just a word. */
-const SYMBOL = /^(?:[A-Za-z_$][\w$]*\(\)|[A-Za-z]\w*[a-z][A-Z]\w*|[A-Za-z]\w*_\w+)$/
+const HOST = /^[^/]+\.(?:com|org|net|io|dev|app|ai|co|cloud|local)(?:\/|$)/
+/** A name with a hump, an underscore or brackets. A plain word may be a program, and capitals a variable of the environment. */
+const SYMBOL = /^(?:[A-Za-z_$][\w$]*\(\)|[A-Za-z]\w*[a-z][A-Z]\w*|[a-z]\w*_\w+)$/
 /** What is in backticks, and what looks like a path without them. */
 const MENTION = /`([^`]+)`|(?<![\w/.:@~-])[\w.-]+(?:\/[\w.-]+)+\.[a-z]{1,5}\b/g
 
@@ -29,8 +29,8 @@ export function referenceChecker({ workspace, signal }: Turn): (text: string) =>
 
   async function exists(name: string): Promise<boolean> {
     if (SYMBOL.test(name)) return hasText(name)
-    if (!PATH.test(name) || isAbsolute(name)) return true
-    // `config.port` and `example.com` look like files too.
+    if (!PATH.test(name) || HOST.test(name)) return true
+    // `config.port` looks like a file too.
     return (await hasPath(name)) || (!name.includes('/') && hasText(name))
   }
 

@@ -3,8 +3,20 @@ import * as z from 'zod/mini'
 import { consult } from '../../../core/consult'
 import { oneLine } from '../../../core/text'
 import type { Turn } from '../../../core/thread'
-import { gist, HEADINGS, KINDS, type Memory, type Placed, parse, revise, sourceNow, withSource } from '../document'
-import { mostImportant } from '../importance'
+import {
+  gist,
+  HEADINGS,
+  KINDS,
+  type Kind,
+  type Memory,
+  type Placed,
+  parse,
+  revise,
+  sectionOf,
+  sourceNow,
+  withSource,
+} from '../document'
+import { fitting, inOrderOfImportance } from '../importance'
 import { entryText, type Memories } from '../store'
 import type { Batch } from './excerpts'
 import instructions from './prompt.md'
@@ -45,7 +57,7 @@ export class Revision {
 
   /** Says whether any entry that the model may remove mentions what the project does not have. */
   async looksStale(): Promise<boolean> {
-    return (await this.checked()).some(({ source, missing }) => source && missing.length > 0)
+    return (await this.checked()).some(isStale)
   }
 
   async consider({ text, times }: Pick<Batch, 'text' | 'times'>): Promise<void> {
@@ -54,39 +66,40 @@ export class Revision {
     const question = `<memory>\n${listing}\n</memory>\n\n<chats>${text}</chats>`
     const reply = await consult(this.turn, instructions, this.memories.conceal(question), Reply)
 
+    const vetted = []
+    for (const { kind, text, chat = '' } of reply.add) vetted.push({ kind, chat, line: await this.vetted(text, kind) })
+    // An entry that was kept out may have been the merger of those that were to go.
+    const isWhole = vetted.every(({ line }) => line)
     const removed = reply.remove.flatMap(({ number, why }) => {
       const entry = entries[number - 1]
-      if (entry?.source) this.remark('Removes', entry.text, why)
-      return entry?.source ? entry : []
+      if (!entry?.source || !(isWhole || entry.missing.length > 0)) return []
+      this.remark('Removes', entry.text, why)
+      return entry
     })
     const known = new Set(parse(revise(this.text, removed, [])).map((entry) => gist(entry.text)))
-    const added: Memory[] = []
-    for (const { kind, text, chat = '' } of reply.add) {
-      const line = await this.vetted(text, kind === 'rule')
-      if (!line || known.size === known.add(gist(line)).size) continue
+    const added = vetted.flatMap(({ kind, chat, line }): Memory[] => {
+      if (!line || known.size === known.add(gist(line)).size) return []
       const merged = removed.find(({ source }) => source?.chat === chat)?.source
       const source = times.has(chat) ? sourceNow(chat, times.get(chat)) : (merged ?? sourceNow(this.turn.log.id))
-      added.push({ heading: HEADINGS[kind], text: line, source })
-    }
+      return [{ heading: HEADINGS[kind], text: line, source }]
+    })
     this.text = revise(this.text, removed, added)
   }
 
+  /** As many as fit a request, those that look stale first. */
   private async checked(): Promise<Checked[]> {
     const entries: Checked[] = []
-    for (const entry of mostImportant(
-      parse(this.text),
-      this.room,
-      (each) => `${describe({ ...each, missing: [] })}\n000. `,
-    )) {
+    for (const entry of inOrderOfImportance(parse(this.text))) {
       const missing = await this.missingFrom(entry.text)
       if (!entry.source && missing.length > 0) this.remark('Keeps your own', entry.text, notFound(missing))
       entries.push({ ...entry, missing })
     }
-    return entries
+    const staleFirst = entries.sort((a, b) => Number(isStale(b)) - Number(isStale(a)))
+    return fitting(staleFirst, this.room, (entry) => `000. ${describe(entry)}\n`)
   }
 
-  /** A rule may well name what must never exist. */
-  private async vetted(text: string, isRule: boolean): Promise<string | undefined> {
+  /** A rule or a decision may well name what must not exist. */
+  private async vetted(text: string, kind: Kind): Promise<string | undefined> {
     let line: string
     try {
       line = entryText(text, this.memories, this.turn)
@@ -94,7 +107,7 @@ export class Revision {
       this.remarks.add('Leaves out an entry that was empty, too long, or seemed to hold a secret.')
       return undefined
     }
-    const missing = isRule ? [] : await this.missingFrom(line)
+    const missing = kind === 'rule' || kind === 'decision' ? [] : await this.missingFrom(line)
     if (missing.length > 0) this.remark('Leaves out', line, notFound(missing))
     return missing.length > 0 ? undefined : line
   }
@@ -104,9 +117,11 @@ export class Revision {
   }
 }
 
+const isStale = ({ source, missing }: Checked): boolean => source !== undefined && missing.length > 0
+
 const notFound = (missing: string[]): string => `not found in the project: ${missing.join(', ')}`
 
 function describe(entry: Checked): string {
-  const marks = [entry.heading, !entry.source && 'by hand', entry.missing.length > 0 && notFound(entry.missing)]
+  const marks = [sectionOf(entry), !entry.source && 'by hand', entry.missing.length > 0 && notFound(entry.missing)]
   return `${withSource(entry)} [${marks.filter(Boolean).join('; ')}]`
 }
