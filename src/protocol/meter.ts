@@ -18,7 +18,7 @@ const PART_NAMES: Record<keyof ContextParts, string> = {
 
 const tokens = (amount: number): string => `${Math.round(amount).toLocaleString('en')} tokens`
 
-const dollars = (amount: number): string => (amount > 0 && amount < 0.01 ? '<$0.01' : `$${amount.toFixed(2)}`)
+export const dollars = (amount: number): string => (amount > 0 && amount < 0.01 ? '<$0.01' : `$${amount.toFixed(2)}`)
 
 export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`
 

@@ -149,6 +149,7 @@ function applyEntry(chat: Chat, entry: Entry): void {
     case 'turn_end':
       dropDrafts(chat)
       Object.assign(chat, { running: false, status: undefined, questions: chat.questions.filter(({ child }) => child) })
+      if (chat.workflow?.state === 'running') chat.workflow = { ...chat.workflow, state: 'failed' }
       if (entry.problem) notify('error', entry.problem.message, entry.problem.fixes)
       else if (entry.outcome === 'cancelled') notify('info', 'Stopped.')
       break

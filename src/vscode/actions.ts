@@ -16,6 +16,7 @@ import { openApprovals, openConfig, openSettings, reviewProjectSettings } from '
 import type { ReviewActions } from './review'
 import type { SkillActions } from './skills'
 import type { Views } from './views'
+import type { WorkflowActions } from './workflows'
 
 type Action = () => void | Promise<void>
 
@@ -34,7 +35,8 @@ export type Actions = ChatActions &
   McpActions &
   MemoryActions &
   ToChatActions &
-  BoardActions
+  BoardActions &
+  WorkflowActions
 
 interface Parts {
   configuration: Configuration

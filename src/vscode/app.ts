@@ -19,6 +19,7 @@ import { markHunks } from './review/hunks'
 import { Snapshots } from './review/snapshots'
 import { skillActions } from './skills'
 import { Views } from './views'
+import { workflowActions } from './workflows'
 
 /** These are in the sidebar's title bar, so they mean the sidebar. Other commands follow the view last used. */
 const SIDEBAR_COMMANDS: (keyof Actions)[] = ['newChat', 'history', 'openInEditor']
@@ -49,6 +50,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
       ...toChatActions(configuration, view),
       ...skillActions(configuration, view),
       ...memoryActions(view),
+      ...workflowActions(context, configuration, view),
     }
   }
 

@@ -18,17 +18,18 @@ interface Options {
 
 export function slashSuggestions(offer: Offer, query: string, { withCommands, strict }: Options): Suggestions {
   const commands = withCommands ? offer.commands.filter(({ unlisted }) => !unlisted) : []
-  // A harness, like a command, works only at the start of a message.
+  // A harness or a workflow, like a command, works only at the start of a message.
   const skills = [
     ...(withCommands ? offer.harnesses : []),
     ...offer.skills.filter(({ name }) => !(withCommands && offer.commands.some((command) => command.name === name))),
+    ...(withCommands ? offer.workflows : []),
   ]
   const found = search<CommandInfo | SkillInfo>([...skills, ...commands], query, strict)
   const omitted = new Set<CommandInfo>(found.filter(isSkill).slice(MAX_SKILLS))
   const broken = offer.skipped.map(fromSkipped).filter(({ label }) => label.toLowerCase().includes(query.toLowerCase()))
   return {
     label: withCommands ? 'Commands and skills' : 'Skills',
-    suggestions: [...found.filter((each) => !omitted.has(each)).map(fromInvocable), ...broken],
+    suggestions: [...found.filter((each) => !omitted.has(each)).map((each) => fromInvocable(each, offer)), ...broken],
     omitted: omitted.size,
   }
 }
@@ -43,10 +44,11 @@ function search<T extends CommandInfo>(all: T[], query: string, strict: boolean)
 
 const isSkill = (info: CommandInfo | SkillInfo): info is SkillInfo => 'origin' in info
 
-function fromInvocable(info: CommandInfo | SkillInfo): Suggestion {
+function fromInvocable(info: CommandInfo | SkillInfo, { workflows }: Offer): Suggestion {
   const named = { insert: `/${info.name}`, label: `/${info.name}` }
   if (!isSkill(info)) return { ...named, icon: 'zap', detail: info.description }
-  return { ...named, icon: SKILL_ICON, detail: info.argumentHint ?? '', tag: info.origin, summary: info.description }
+  const kind = workflows.includes(info) ? { icon: 'run-all', tag: 'workflow' } : { icon: SKILL_ICON, tag: info.origin }
+  return { ...named, ...kind, detail: info.argumentHint ?? '', summary: info.description }
 }
 
 function fromSkipped({ path, reason }: Offer['skipped'][number]): Suggestion {

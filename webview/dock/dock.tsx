@@ -18,6 +18,7 @@ import { Queue } from './queue'
 import { Redo } from './redo'
 import { SuggestionCard } from './suggestion'
 import { Tasks } from './tasks'
+import { WorkflowCard } from './workflow'
 import './dock.css'
 
 interface Props {
@@ -72,6 +73,7 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
       {goal && (
         <GoalCard goal={goal} canResume={!chat.running && !waiting} onCleared={draft.focus} onResumed={onCarriedOn} />
       )}
+      {chat.workflow && <WorkflowCard run={chat.workflow} isIdle={!chat.running} onActed={onCarriedOn} />}
       {tasks.length > 0 && <Tasks tasks={tasks} crowded={crowded} />}
       {chat.children.length > 0 && <Board rows={chat.children} questions={chat.questions} />}
       <Changes running={chat.running} onSettled={draft.focus} />

@@ -1,13 +1,17 @@
 import * as vscode from 'vscode'
 import type { Offer, SkillInfo } from '../../protocol/offer'
-import { withoutIcons } from '../errors'
+import { asPlainText, withoutIcons } from '../errors'
 
 type Item = vscode.QuickPickItem & { skill?: SkillInfo; broken?: string }
 
 /** Also lists the files that could not be loaded. Choosing one of those opens it, and gives no skill. */
-export async function pickSkill({ skills, harnesses, skipped }: Offer): Promise<SkillInfo | undefined> {
+export async function pickInvocable(
+  all: SkillInfo[],
+  skipped: Offer['skipped'],
+  placeHolder: string,
+): Promise<SkillInfo | undefined> {
   const items: Item[] = [
-    ...[...skills, ...harnesses].map((skill) => ({
+    ...all.map((skill) => ({
       skill,
       label: skill.name,
       description: withoutIcons([skill.argumentHint, skill.origin].filter(Boolean).join(' · ')),
@@ -20,8 +24,13 @@ export async function pickSkill({ skills, harnesses, skipped }: Offer): Promise<
       detail: withoutIcons(reason),
     })),
   ]
-  const options = { placeHolder: 'Run a skill on the selection, or else the file', matchOnDetail: true }
-  const picked = await vscode.window.showQuickPick(items, options)
+  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDetail: true })
   if (picked?.broken) await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(picked.broken))
   return picked?.skill
+}
+
+/** Gives nothing if the user cancels. */
+export async function askForArguments({ name, description, argumentHint }: SkillInfo): Promise<string | undefined> {
+  if (!argumentHint) return ''
+  return vscode.window.showInputBox({ title: `/${name}`, prompt: asPlainText(description), placeHolder: argumentHint })
 }

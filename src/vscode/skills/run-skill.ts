@@ -6,9 +6,8 @@ import { ensureModel, maySend } from '../assist/asking'
 import { isEditable } from '../assist/editors'
 import type { ChatView } from '../chat-view'
 import type { Configuration } from '../configuration'
-import { asPlainText } from '../errors'
 import { rangeAttachment } from '../selection'
-import { pickSkill } from './pick-skill'
+import { askForArguments, pickInvocable } from './pick-skill'
 
 interface Binding {
   name: string
@@ -25,8 +24,10 @@ export function skillRunner(configuration: Configuration, view: ChatView): (args
     view.leaveDemo()
 
     const { session, workspace } = view.active()
-    const offer = await session.offer()
-    const skill = binding ? named([...offer.harnesses, ...offer.skills], binding.name) : await pickSkill(offer)
+    const { skills, harnesses, skipped } = await session.offer()
+    const skill = binding
+      ? named([...harnesses, ...skills], binding.name)
+      : await pickInvocable([...skills, ...harnesses], skipped, 'Run a skill on the selection, or else the file')
     if (!skill) return
     const argument = binding?.arguments ?? (await askForArguments(skill))
     if (argument === undefined || (editor && !(await maySend(configuration, editor.document)))) return
@@ -48,12 +49,6 @@ function named(skills: SkillInfo[], given: string): SkillInfo {
   const skill = skills.find((each) => each.name === name)
   if (!skill) throw new Error(`The skill "${name}" is not installed, or a permission rule denies it.`)
   return skill
-}
-
-/** Gives nothing if the user cancels. */
-async function askForArguments({ name, description, argumentHint }: SkillInfo): Promise<string | undefined> {
-  if (!argumentHint) return ''
-  return vscode.window.showInputBox({ title: `/${name}`, prompt: asPlainText(description), placeHolder: argumentHint })
 }
 
 function subjectOf({ document, selection }: vscode.TextEditor, roots: Workspace['roots']): Attachment {
