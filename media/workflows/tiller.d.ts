@@ -80,6 +80,9 @@ declare function exec(
   options?: Place & { timeout?: number },
 ): Promise<{ ok: boolean; code: number | null; output: string }>
 
+/** The usual way to run the project's tests, such as `npm test` or `pytest`. Gives null if it has none. */
+declare function testCommand(): Promise<string | null>
+
 /** Rejects, saying what to set up, unless all of these can be used: `search`, `git`, or a harness by name. */
 declare function requires(...needs: string[]): Promise<void>
 
@@ -89,9 +92,10 @@ declare function fetchPage(url: string): Promise<{ url: string; title: string; t
 
 /**
  * A git worktree of this run, made on first use from the user's files, or from another worktree's. When the script
- * ends, those with nothing unmerged are removed, and the user is told of the rest.
+ * ends, those with nothing unmerged are removed, and the user is told of the rest. Ignored files are not
+ * carried over. With `setUp: false` the user's `worktreeSetup` is not run, which suits one where no command will be.
  */
-declare function worktree(name: string, options?: { from?: Worktree }): Worktree
+declare function worktree(name: string, options?: { from?: Worktree; setUp?: boolean }): Worktree
 
 interface Worktree {
   name: string
@@ -106,6 +110,6 @@ interface Worktree {
   revert(paths?: string[]): Promise<void>
   /** Into what it was made from. A conflict changes nothing there, and leaves markers here, for an agent to resolve. */
   merge(message: string): Promise<{ merged: boolean; files: string[] }>
-  /** Throws its work away. It can be recovered from git's refs. */
+  /** Throws its work away, which can be recovered from git's refs. Its name can then be used for a new one. */
   discard(): Promise<void>
 }

@@ -12,8 +12,14 @@ import { createToolbox } from './toolbox'
  * Runs a task in a conversation of its own, and resolves with the report. Its entries nest in the parent's log,
  * and it has the parent's policy, workspace and signal, so it can neither do more nor outlive it. With the `earlier` entries
  * of one that was cut short, it goes on from there, and no request that had its reply is made again.
+ * If it had answered, `objectTo` may give a reason to ask it once more.
  */
-export async function runSubAgent(parent: CallContext, task: string, earlier: Entry[] = []): Promise<string> {
+export async function runSubAgent(
+  parent: CallContext,
+  task: string,
+  earlier: Entry[] = [],
+  objectTo?: (answer: string) => string | undefined,
+): Promise<string> {
   const { callId } = parent
   const conversation = Conversation.of(earlier)
   const child: CallContext = {
@@ -32,7 +38,11 @@ export async function runSubAgent(parent: CallContext, task: string, earlier: En
     },
   }
   const last = earlier.findLast((entry) => entry.type === 'assistant' || entry.type === 'note')
-  if (last?.type === 'assistant' && last.usage && last.calls.length === 0) return last.text
+  if (last?.type === 'assistant' && last.usage && last.calls.length === 0) {
+    const objection = objectTo?.(last.text)
+    if (!objection) return last.text
+    child.emit({ type: 'note', text: objection })
+  }
   await freezePrefix(child)
   if (conversation.prompts.length === 0) child.emit({ type: 'user', id: randomUUID(), text: task })
   return runLoop(child)

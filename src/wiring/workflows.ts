@@ -5,6 +5,7 @@ import type { Thread } from '../core/thread'
 import { createToolbox } from '../core/toolbox'
 import type { Web } from '../core/web'
 import type { Workspace } from '../core/workspace'
+import { testCommand } from '../features/handoff/suite'
 import type { Modes } from '../features/modes'
 import { rulesFeature } from '../features/rules'
 import { findWorkflows, type Host, type Site } from '../features/workflows'
@@ -50,6 +51,7 @@ export function workflowHost(parts: Parts): Host {
 
   return {
     ...{ web, harnesses, site },
+    testCommand: (signal) => testCommand(options.workspace, signal),
     assets: options.assets,
     settings: () => options.config().settings,
     worktree: (slug, from) => worktreeOf(options, slug, from),

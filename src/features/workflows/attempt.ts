@@ -9,6 +9,7 @@ import { drive } from './drive'
 import type { Host } from './host'
 import { Past } from './past'
 import { Run } from './run'
+import type { Left } from './trees'
 
 interface Ending {
   report: string
@@ -22,24 +23,25 @@ export async function attempt(
   state: WorkflowRun,
   isResumed: boolean,
 ): Promise<void> {
+  let left: Left[] = []
+
   async function work(context: CallContext): Promise<Ending> {
     const run = new Run(host, context, state, new Past(isResumed ? turn.history() : []))
+    function end(state: WorkflowRun['state']): void {
+      left = run.trees.left()
+      run.update({ state, kept: left.flatMap(({ slug, parent }) => (parent ? [] : slug)) })
+    }
     try {
       const result = await drive(run, script, state.args, { id: state.id, ancestors: [script.name] }).finally(() =>
         run.stop(),
       )
       const { report, ok } = readResult(result)
-      const kept = await run.trees.tidy()
-      run.update({ state: ok ? 'done' : 'failed', kept: kept.flatMap(({ slug, isNested }) => (isNested ? [] : slug)) })
-      const branches = kept.map(({ slug, worktree, isNested }) =>
-        isNested ? `- \`${worktree.branch}\`` : `- \`${worktree.branch}\`: \`/workflow merge ${slug}\``,
-      )
-      return {
-        ok,
-        report: branches.length > 0 ? `${report}\n\nWork that is not merged:\n\n${branches.join('\n')}` : report,
-      }
+      await run.trees.tidy()
+      end(ok ? 'done' : 'failed')
+      return { ok, report: left.length > 0 ? `${report}\n\nWork that is not merged:\n\n${listOf(left)}` : report }
     } catch (error) {
-      run.update({ state: turn.signal.aborted ? 'cancelled' : 'failed' })
+      // Nothing is tidied, since a resumed run needs its worktrees as they are.
+      end(turn.signal.aborted ? 'cancelled' : 'failed')
       throw error
     }
   }
@@ -50,9 +52,21 @@ export async function attempt(
       const value = await work(context)
       return { value, text: value.report, outcome: value.ok ? 'ok' : 'failed' }
     },
-  }))
+  })).catch((error: unknown) => {
+    const text = `The run has left these worktrees, in which \`/workflow resume\` goes on:\n\n${listOf(left)}`
+    if (left.length > 0) turn.emit({ type: 'report', text })
+    throw error
+  })
   turn.emit({ type: 'report', text: report })
   if (!ok) throw new Error(`The ${script.name} workflow did not succeed.`)
+}
+
+function listOf(left: Left[]): string {
+  const line = ({ slug, parent, worktree }: Left): string =>
+    parent
+      ? `- \`${worktree.branch}\`, made from \`tiller/${parent.slug}\` and discarded with it`
+      : `- \`${worktree.branch}\`: \`/workflow merge ${slug}\` or \`/workflow discard ${slug}\``
+  return left.map(line).join('\n')
 }
 
 function readResult(result: unknown): Ending {

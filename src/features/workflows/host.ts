@@ -18,6 +18,8 @@ export interface Host {
   settings(): Settings
   web: Web
   harnesses(): string[]
+  /** The usual way to run the project's tests, if it has any. */
+  testCommand(signal: AbortSignal): Promise<string | undefined>
   /** Without a root, the user's own folder. */
   site(root?: string): Site
   /** Without `from`, of the user's own folder. */

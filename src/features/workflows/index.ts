@@ -7,6 +7,7 @@ import { parseJsonc } from '../../node/settings-file'
 import type { QueuedPrompt, WorkflowRun } from '../../protocol/entries'
 import { type Workflow, workflowNamed } from './catalogue'
 import type { Host } from './host'
+import { descendants, readLedger } from './ledger'
 
 export { findWorkflows } from './catalogue'
 export type { Host, Site } from './host'
@@ -72,6 +73,13 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
           `Nothing was merged, because of conflicts in ${files.join(', ')}. The work is in ${worktree.path}.`,
         )
     }
+    const left = (await import('./trees')).stillThere(host, readLedger(run.run.id, turn.history()))
+    const nested = descendants(left, slug)
+    if (verb === 'merge' && nested.length > 0) {
+      const text = `${worktree.branch} is merged. It stays until you discard it, with the worktrees made from it.`
+      return void turn.emit({ type: 'notice', level: 'info', text })
+    }
+    for (const each of nested) await each.worktree.remove({ discard: true })
     await worktree.remove({ discard: verb === 'discard' })
     if (latest) turn.emit({ type: 'workflow', run: { ...latest, kept: latest.kept?.filter((each) => each !== slug) } })
   }

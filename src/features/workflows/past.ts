@@ -1,11 +1,12 @@
 /** What earlier attempts at a run left in the log. */
 import type { Entry, JournalEntry } from '../../protocol/entries'
+import { type Listed, readLedger } from './ledger'
 
 export class Past {
   private readonly journals = new Map<string, JournalEntry[]>()
   private readonly nested = new Map<string, Entry[]>()
 
-  constructor(entries: Entry[]) {
+  constructor(private readonly entries: Entry[]) {
     for (const entry of entries) {
       if (entry.type === 'journal') append(this.journals, entry.scope, entry, entry.index)
       // The outer call is an attempt, and the one within it an agent.
@@ -18,6 +19,10 @@ export class Past {
   journal(scope: string): JournalEntry[] {
     const all = this.journals.get(scope) ?? []
     return all.slice(0, all.findLastIndex(({ failed }) => !failed) + 1)
+  }
+
+  worktrees(runId: string): Map<string, Listed> {
+    return readLedger(runId, this.entries)
   }
 
   /** The conversation of an agent, as far as it got. */

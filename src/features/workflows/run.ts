@@ -47,7 +47,7 @@ export class Run {
         if (usage) this.spend(usage)
       },
     }
-    this.trees = new Trees(host, this.turn, state)
+    this.trees = new Trees(host, this.turn, state, past.worktrees(state.id), outer.emit)
     this.update({ state: 'running', phases: [], agents: { ...state.agents, running: 0, failed: 0 }, kept: undefined })
   }
 

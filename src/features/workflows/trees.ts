@@ -1,17 +1,19 @@
 /** The worktrees of a run, each made when the script first uses its name. */
 import { hash } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import * as z from 'zod/mini'
 import type { Turn } from '../../core/thread'
 import type { Worktree } from '../../node/worktrees'
-import type { WorkflowRun } from '../../protocol/entries'
+import type { JournalEntry, WorkflowRun } from '../../protocol/entries'
 import type { SessionEvent } from '../../protocol/events'
 import type { Host, Site } from './host'
+import { descendants, type Listed, ledgerEntry } from './ledger'
 
 const MAX_TREES = 100
 
-export type Place = string | { name: string; from?: Place }
+export type Place = string | { name: string; from?: Place; setUp?: boolean }
 export const Place: z.ZodMiniType<Place> = z.lazy(() =>
-  z.union([z.string(), z.object({ name: z.string(), from: z.optional(Place) })]),
+  z.union([z.string(), z.object({ name: z.string(), from: z.optional(Place), setUp: z.optional(z.boolean()) })]),
 )
 
 export interface Tree {
@@ -26,6 +28,13 @@ export interface Tree {
 const isChange = (event: SessionEvent): boolean =>
   event.type === 'changed' || (event.type === 'child' && isChange(event.entry))
 
+export type Left = Listed & { worktree: Worktree }
+
+export const stillThere = (host: Host, ledger: Map<string, Listed>): Left[] =>
+  [...ledger.values()]
+    .map((listed) => ({ ...listed, worktree: host.worktree(listed.slug, listed.parent?.root) }))
+    .filter(({ worktree }) => existsSync(worktree.path))
+
 export class Trees {
   private readonly opened = new Map<string, Promise<Tree>>()
 
@@ -33,12 +42,14 @@ export class Trees {
     private readonly host: Host,
     private readonly turn: Turn,
     private readonly run: Pick<WorkflowRun, 'id' | 'name'>,
+    private readonly ledger: Map<string, Listed>,
+    private readonly record: (entry: JournalEntry) => void,
   ) {}
 
   open(place: Place): Promise<Tree> {
-    const { name, from } = typeof place === 'string' ? { name: place, from: undefined } : place
-    const tree = this.opened.get(name) ?? this.make(name, from)
-    this.opened.set(name, tree)
+    const named = typeof place === 'string' ? { name: place } : place
+    const tree = this.opened.get(named.name) ?? this.make(named)
+    this.opened.set(named.name, tree)
     return tree
   }
 
@@ -52,40 +63,58 @@ export class Trees {
 
   /** Ends the processes that were started in them. */
   async close(): Promise<void> {
-    for (const { site } of await this.all()) await site.workspace.shell.close()
+    for (const tree of await Promise.allSettled(this.opened.values()))
+      if (tree.status === 'fulfilled') await tree.value.site.workspace.shell.close()
   }
 
-  /** Removes those that hold nothing unmerged, and gives the others. */
-  async tidy(): Promise<Tree[]> {
-    const kept: Tree[] = []
-    for (const tree of (await this.all()).reverse()) {
-      if (!(await tree.worktree.remove())) continue
-      await tree.worktree.commit(`Work of the ${this.run.name} workflow`)
-      kept.unshift(tree)
+  /** Those that are there now, from this attempt or an earlier one. */
+  left(): Left[] {
+    return stillThere(this.host, this.ledger)
+  }
+
+  /** Removes those that hold nothing unmerged, unless one that does was made from them. */
+  async tidy(): Promise<void> {
+    for (const { slug, worktree } of this.left().reverse()) {
+      const isKept = descendants(this.left(), slug).length > 0 || (await worktree.remove())
+      if (isKept) await worktree.commit(`Work of the ${this.run.name} workflow`)
+      else this.list(slug)
     }
-    return kept
   }
 
-  async all(): Promise<Tree[]> {
-    const settled = await Promise.allSettled(this.opened.values())
-    return settled.flatMap((each) => (each.status === 'fulfilled' ? each.value : []))
-  }
-
-  forget(place: Place): void {
+  async discard(place: Place): Promise<void> {
+    const { slug, worktree, site } = await this.open(place)
+    if (descendants(this.left(), slug).length > 0)
+      throw new Error('Discard the worktrees that were made from it first.')
+    await site.workspace.shell.close()
+    // First, so that a crash in between is not taken for the user's doing.
+    this.list(slug)
+    await worktree.remove({ discard: true })
     this.opened.delete(typeof place === 'string' ? place : place.name)
   }
 
-  private async make(name: string, from: Place | undefined): Promise<Tree> {
+  private list(slug: string, listed?: Listed): void {
+    if (listed) this.ledger.set(slug, listed)
+    else this.ledger.delete(slug)
+    this.record(ledgerEntry(this.run.id, slug, listed))
+  }
+
+  private async make({ name, from, setUp = true }: Exclude<Place, string>): Promise<Tree> {
     const { host, turn } = this
     if (this.opened.size >= MAX_TREES) throw new Error(`A run has at most ${MAX_TREES} worktrees.`)
-    const parent = from === undefined ? undefined : await this.open(from)
+    const source = from === undefined ? undefined : await this.open(from)
     const verdict = await turn.policy({ writes: [turn.workspace.roots[0]] })
     if (verdict.kind === 'deny') throw new Error(verdict.reason)
     const words = `${this.run.name} ${name}`.toLowerCase().match(/[a-z\d]{1,12}/g) ?? []
     const slug = [...words.slice(0, 4), hash('sha1', this.run.id + name).slice(0, 6)].join('-')
-    const worktree = host.worktree(slug, parent?.site.workspace.roots[0])
+    const parent = source ? { slug: source.slug, root: source.site.workspace.roots[0] } : this.ledger.get(slug)?.parent
+    const worktree = host.worktree(slug, parent?.root)
+    // A new one would lack the work that the journal says is done.
+    if (this.ledger.has(slug) && !existsSync(worktree.path))
+      throw new Error(`${worktree.branch} has been merged or removed since the run stopped. Start the workflow again.`)
     const { signal } = turn
-    const { root, remarks } = await worktree.open({ signal, setUp: (folder) => host.setUp(folder, signal) })
+    const { root, remarks } = await worktree
+      .open({ signal, setUp: setUp ? (folder) => host.setUp(folder, signal) : undefined })
+      .finally(() => existsSync(worktree.path) && this.list(slug, { slug, parent }))
     for (const text of remarks) turn.emit({ type: 'notice', level: 'warning', text })
     return { slug, worktree, site: host.site(root), isNested: parent !== undefined }
   }

@@ -2,6 +2,7 @@ import * as z from 'zod/mini'
 import { parseReply } from '../../../core/consult'
 import type { Feature, Note } from '../../../core/feature'
 import { ModelError } from '../../../core/model'
+import type { Policy } from '../../../core/permissions'
 import { runStep } from '../../../core/step'
 import { runSubAgent } from '../../../core/sub-agent'
 import { messageOf, oneLine } from '../../../core/text'
@@ -12,6 +13,7 @@ import { callDirectly } from '../../../core/user-call'
 import { nested } from '../../../protocol/events'
 import type { Run } from '../run'
 import { Place } from '../trees'
+import { watching } from '../watch'
 import { handler, options } from './call'
 
 const MAX_AGENTS = 1000
@@ -39,7 +41,7 @@ export const agent = handler([z.string().check(z.trim(), z.minLength(1)), Option
     const work = async (context: CallContext): Promise<{ text: string; value: unknown }> => ({
       text: '',
       value: await (given.harness
-        ? handOff(context, given.harness, prompt, run)
+        ? handOff(context, given.harness, prompt, run, place)
         : converse(context, prompt, given, run)),
     })
     run.countAgent(undefined, 'running')
@@ -94,7 +96,9 @@ export function requireHarness(name: string, installed: string[]): void {
 async function converse(context: CallContext, prompt: string, { schema }: Options, run: Run): Promise<unknown> {
   const earlier = run.past.entriesOf(context.callId)
   if (!schema) {
-    const answer = await runSubAgent(context, prompt, earlier)
+    const answer = await runSubAgent(context, prompt, earlier, (text) =>
+      text.trim() ? undefined : 'Give your answer.',
+    )
     if (!answer.trim()) throw new Error('The agent gave no answer.')
     return answer
   }
@@ -110,33 +114,43 @@ async function converse(context: CallContext, prompt: string, { schema }: Option
     return value
   }
   const task = `${prompt}\n\nYour last message must be one JSON object that meets this schema, and nothing else:\n${JSON.stringify(schema)}`
-  return read(await runSubAgent({ ...context, features: [...context.features, correcting(read)] }, task, earlier))
+  function objectTo(answer: string): string | undefined {
+    try {
+      return void read(answer)
+    } catch (error) {
+      return `${messageOf(error)} Reply again, with the JSON object alone.`
+    }
+  }
+  const features = [...context.features, correcting(objectTo)]
+  return read(await runSubAgent({ ...context, features }, task, earlier, objectTo))
 }
 
-/** Sends the agent back when its answer cannot be read, and throws once that has not helped. */
-function correcting(read: (answer: string) => unknown): Feature {
+/** Sends the agent back when its answer cannot be read, for as long as that may help. */
+function correcting(objectTo: (answer: string) => string | undefined): Feature {
   let corrections = 0
   return {
     async beforeFinish({ conversation }, notes): Promise<Note[]> {
-      try {
-        if (notes.length === 0) read(conversation.items.at(-1)?.message.text ?? '')
-        return []
-      } catch (error) {
-        if (++corrections > MAX_CORRECTIONS) throw error
-        return [{ text: `${messageOf(error)} Reply again, with the JSON object alone.` }]
-      }
+      const text = notes.length === 0 && objectTo(conversation.items.at(-1)?.message.text ?? '')
+      return text && ++corrections <= MAX_CORRECTIONS ? [{ text }] : []
     },
   }
 }
 
-async function handOff(context: CallContext, harness: string, brief: string, run: Run): Promise<string> {
+async function handOff(context: CallContext, harness: string, brief: string, run: Run, place?: Place): Promise<string> {
   const finished = run.past.entriesOf(context.callId).findLast((entry) => entry.type === 'result')
   if (finished?.outcome === 'ok') return finished.text
-  // Naming it when starting the workflow is the same consent as typing its own command.
-  const byUser = JSON.stringify(run.state.args)
+  // Naming it when starting the workflow is the same consent as typing its own command. That does not reach to a
+  // check that the brief names, since a brief may quote other agents.
+  const isNamed = JSON.stringify(run.state.args)
     .split(/[^\w-]/)
     .includes(harness)
-  const beneath: Turn = { ...context, byUser, emit: (event) => context.emit(nested(context.callId, event)) }
+  const policy: Policy = async (effects) => {
+    const verdict = await context.policy(effects)
+    return isNamed && effects.harness && verdict.kind === 'ask' ? { kind: 'allow' } : verdict
+  }
+  const tree = place === undefined ? undefined : await run.trees.open(place)
+  const features = [...context.features, ...(tree ? [watching(tree.worktree, context.workspace.roots[0])] : [])]
+  const beneath: Turn = { ...context, policy, features, emit: (event) => context.emit(nested(context.callId, event)) }
   const { outcome, text } = await callDirectly(
     beneath,
     'harness',

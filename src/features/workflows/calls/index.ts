@@ -1,5 +1,6 @@
 /** All that a script can ask of the host. media/workflows/tiller.d.ts declares it for authors. */
 import * as z from 'zod/mini'
+import { runStep, type Step } from '../../../core/step'
 import { clip, oneLine } from '../../../core/text'
 import { hasRepository } from '../../../node/worktrees'
 import { workflowNamed } from '../catalogue'
@@ -28,9 +29,17 @@ const ask = handler([z.string(), z.optional(z.array(z.string()))], async ({ run 
     text: clip(text, 4000),
     options: (options ?? []).map((option) => oneLine(option, 200)),
   } as const
-  const answer = unattended ? undefined : await ask(question, signal)
-  return answer?.kind === 'choice' ? answer.text : null
+  return runStep(run.turn, { action: 'ask', subject: oneLine(text, 200) }, () => ({
+    effects: {},
+    async run(): ReturnType<Step<string | null>['run']> {
+      const answer = unattended ? undefined : await ask(question, signal)
+      const value = answer?.kind === 'choice' ? answer.text : null
+      return { value, text: '', facts: [oneLine(value ?? 'no answer', 80)] }
+    },
+  }))
 })
+
+const testCommand = handler([], async ({ run }) => (await run.host.testCommand(run.turn.signal)) ?? null)
 
 const requires = handler([z.array(z.string())], async ({ run: { host, turn } }, needs) => {
   for (const need of needs) {
@@ -50,7 +59,7 @@ const fetchPage = handler([z.string()], async ({ run }, url) => {
 
 const HANDLERS = new Map<string, Handler>(
   Object.entries({
-    ...{ agent, exec, workflow, ask, requires, search, fetchPage },
+    ...{ agent, exec, workflow, ask, requires, testCommand, search, fetchPage },
     ...{ readFile, writeFile, exists, glob, save },
     ...{ changes, diff, commit, revert, merge, discard },
   }),

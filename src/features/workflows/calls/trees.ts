@@ -32,9 +32,4 @@ export const merge = handler([Place, z.string()], async ({ run }, place, message
   return { merged: false, files: marked.length > 0 ? marked : outcome.files }
 })
 
-export const discard = handler([Place], async ({ run }, place) => {
-  const { worktree, site } = await run.trees.open(place)
-  await site.workspace.shell.close()
-  await worktree.remove({ discard: true })
-  run.trees.forget(place)
-})
+export const discard = handler([Place], ({ run }, place) => run.trees.discard(place))

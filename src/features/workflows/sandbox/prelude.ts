@@ -52,6 +52,7 @@ export function prelude(post: (json: string) => void, argsJson: string, seed: nu
       'glob',
       'save',
       'exec',
+      'testCommand',
       'search',
       'fetchPage',
     ]),
@@ -62,8 +63,8 @@ export function prelude(post: (json: string) => void, argsJson: string, seed: nu
     phase: (name: unknown) => send({ name: 'phase', args: [String(name)] }),
     pipeline: (items: unknown[], ...stages: Stage[]) =>
       parallel(items.map((item, index) => () => through(stages, item, index))),
-    worktree(name: string, { from }: { from?: unknown } = {}): object {
-      const place = { name, from }
+    worktree(name: string, { from, setUp }: { from?: unknown; setUp?: unknown } = {}): object {
+      const place = { name, from, setUp }
       return { ...place, ...bound(['changes', 'diff', 'commit', 'revert', 'merge', 'discard'], place) }
     },
   })
