@@ -1,6 +1,6 @@
 /** The messages between the extension host and a chat's webview, in the sidebar or in an editor tab. */
 import type { Chat } from './chat'
-import type { Attachment, Child, Fix, PermissionLevel, Prompt } from './entries'
+import type { Attachment, Fix, PermissionLevel, Prompt } from './entries'
 import type { Command, SessionEvent } from './events'
 import type { CommandInfo, Offer } from './offer'
 import type { Location } from './steps'
@@ -15,9 +15,6 @@ export interface ChatAddress {
 }
 
 export type ChildAction = 'openChild' | 'diffChild' | 'mergeChild' | 'cancelChild' | 'resumeChild' | 'discardChild'
-
-/** Nothing is left to decide about its work. */
-export const isSettled = ({ state }: Child): boolean => state === 'merged' || state === 'discarded'
 
 export interface LocalServer {
   name: string

@@ -2,8 +2,9 @@
 import * as vscode from 'vscode'
 import type { SessionStore } from '../node/session-store'
 import { EMPTY_CHAT } from '../protocol/chat'
+import { isSettled } from '../protocol/entries'
 import { reduce } from '../protocol/reduce'
-import { type ChildAction, isSettled } from '../protocol/sidebar'
+import type { ChildAction } from '../protocol/sidebar'
 import type { ChatView } from './chat-view'
 import type { Chats } from './chats'
 import { asPlainText } from './errors'
@@ -28,7 +29,7 @@ export function boardActions(view: ChatView, { chats, views, snapshots }: Parts)
     mergeChild: (id) => view.submit({ text: `/session merge ${id}` }),
 
     async discardChild(id): Promise<void> {
-      const detail = `"${titleOf(id)}" will be stopped, and its unmerged work will be gone for good.`
+      const detail = `"${titleOf(id)}" will be stopped, and its worktree and branch removed, with the work that is not merged.`
       if (await vscode.window.showWarningMessage('Discard this work?', { modal: true, detail }, 'Discard'))
         await view.submit({ text: `/session discard ${id}` })
     },

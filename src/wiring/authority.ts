@@ -3,6 +3,7 @@ import { type Model, ModelError } from '../core/model'
 import type { Policy } from '../core/permissions'
 import { createPolicy } from '../core/policy'
 import type { Permissions, PolicyHost } from '../core/policy/host'
+import { judgeInWorktree } from '../core/policy/worktree'
 import type { Role } from '../core/role'
 import { diskProbe } from '../node/probe'
 import type { Inheritance, SessionOptions } from './options'
@@ -45,7 +46,7 @@ export function authorityOf(
     if (!parent) return own
     return async (effects) => {
       const [verdict, above] = await Promise.all([own(effects), parent.policy(effects)])
-      return above.kind === 'deny' && verdict.kind !== 'deny' ? above : verdict
+      return [verdict, above, judgeInWorktree(effects)].find(({ kind }) => kind === 'deny') ?? verdict
     }
   }
 

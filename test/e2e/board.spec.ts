@@ -60,7 +60,7 @@ test('children work on the board, and chats run in tabs', async ({ workbench, ti
     await expect(tab.getByRole('region', { name: 'Question' })).toContainText('For whom?')
     await workbench.screenshot(info.outputPath('board.png'))
     await button(sidebar, 'Buyers').click()
-    await expect(row('Guide')).toContainText('Working · ')
+    await expect(row('Guide')).toContainText(/Working.*sleep 600/)
     await expect(activeTab).toHaveText('Guide (working)')
   })
 

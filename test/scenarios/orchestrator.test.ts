@@ -160,6 +160,10 @@ test('stopping the turn leaves children running; a cancelled child keeps its fil
   const pid = join(chat.child('Alpha').root, 'pid')
   expect(chat.states()).toEqual(['cancelled'])
   expect(isRunning(readFileSync(pid, 'utf8'))).toBe(false)
+  const { session: tab } = chat.children.open(chat.child('Alpha').id)
+  tab.send({ type: 'prompt', prompt: { text: '/tokens' } })
+  await tab.idle()
+  expect(chat.states()).toEqual(['cancelled'])
   await chat.say('Resume it.')
   await chat.children.settled()
   expect(chat.child('Alpha')).toMatchObject({ state: 'done', detail: 'Finished.', files: ['pid'] })
@@ -180,8 +184,9 @@ test('send steers a running child, and what the user says in its tab does not wa
   step.open()
   await chat.children.settled()
   expect(chat.asked.Alpha[1].messages.at(-1).content).toBe('Use tabs.')
-  chat.children.open(chat.child('Alpha').id).session.send({ type: 'prompt', prompt: { text: 'Why?' } })
-  await chat.children.settled()
+  const { session: tab } = chat.children.open(chat.child('Alpha').id)
+  tab.send({ type: 'prompt', prompt: { text: 'Why?' } })
+  await tab.idle()
   expect(chat.asked.Manage).toHaveLength(4)
   await chat.say('And now?')
   expect(transcript(chat.asked.Manage.at(-1))).toContain('Because.')
@@ -290,7 +295,8 @@ test('after kill -9 the work resumes, and no news is lost or doubled', async () 
   betaEnd.open()
   expect(await second.finished).toMatchObject({ code: 0, stdout: 'Resumed.\nAll merged.\n' })
   const heard = transcript(again.asked.Manage.at(-1))
-  for (const news of ['Alpha is done.', ': interrupted', 'Beta is done.']) expect(count(heard, news)).toBe(1)
+  for (const news of ['Alpha is done.', ': interrupted', 'Changed: beta.txt', 'Beta is done.'])
+    expect(count(heard, news)).toBe(1)
   expect(asked.Alpha).toHaveLength(2)
   expect(project.git('ls-files')).toBe('a.txt\nalpha.txt\nbeta.txt\n')
   expect((await runCli(project, [...flags, '--mode', 'orchestrator', '-p', 'Hi'])).code).toBe(2)
@@ -315,4 +321,49 @@ test("a child's end that the parent never recorded is delivered once, when the c
       Array(requests).fill(1),
     )
   }
+})
+
+test('a follow-up does not hide the report before it, and a rewind does not hide how the children stand', async () => {
+  const end = gate('Tests fail, so do not merge.')
+  const chat = await orchestrate({
+    Manage: [create('Alpha'), 'Started.', 'Sunny.', 'Heard.', 'Yes.'],
+    Alpha: [write('b.txt', 'b'), end, 'You are welcome.'],
+  })
+  await chat.say('Manage this.')
+  await chat.say('A side question.')
+  await end.reached
+  chat.children.open(chat.child('Alpha').id).session.send({ type: 'prompt', prompt: { text: 'Thanks' } })
+  end.open()
+  await chat.children.settled()
+  expect(transcript(chat.asked.Manage.at(-1))).toMatch(/Changed: b\.txt.*do not merge.*welcome/s)
+  await chat.session.undo.rewind(chat.session.undo.lastTurn(), 'conversation')
+  await chat.say('Is it done?')
+  expect(transcript(chat.asked.Manage.at(-1))).toMatch(/Your children:.*done.*do not merge/s)
+})
+
+test("a child cannot take the user's stash or commit their draft, and its ignored results are kept", async () => {
+  const project = gitProject({ '.gitignore': 'out/\n__pycache__/\n', 'impl.txt': 'old\n', 'mine.txt': 'a\n' })
+  project.write({ 'draft.txt': Array.from({ length: 50 }, (_, n) => `Draft ${n}\n`).join('') })
+  const commands = ['git -C . stash pop', 'mv draft.txt impl.txt; mkdir out __pycache__; touch out/r.csv __pycache__/a']
+  const chat = await orchestrate(
+    {
+      Manage: [create('Alpha'), 'Started.', act('merge', ['Alpha']), 'Merged.'],
+      Alpha: [...commands.map((command) => call('bash', { command })), 'Done.'],
+    },
+    {
+      project,
+      settings: { permissionLevel: 'askBeforeEdits' },
+      answer({ label }) {
+        if (label.action === 'merge') project.write({ 'mine.txt': 'typed while asked\n' })
+        return { kind: 'allow' }
+      },
+    },
+  )
+  await chat.say('Manage this.')
+  await chat.children.settled()
+  expect(transcript(chat.asked.Alpha.at(-1))).toContain('stash is shared')
+  expect(project.read('impl.txt')).toContain('Draft 1')
+  expect(project.git('log', '-p')).not.toContain('Draft')
+  expect(chat.results().at(-1)).toMatch(/worktree stays.*merge: out\/ \(ignored\)\.$/)
+  expect(chat.session.undo.paths().sort()).toEqual(['draft.txt', 'impl.txt'].map(chat.path))
 })

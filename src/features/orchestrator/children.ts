@@ -6,14 +6,14 @@ import { locate, resolvePath } from '../../core/paths'
 import type { Session } from '../../core/session'
 import { messageOf } from '../../core/text'
 import type { Change } from '../../node/worktrees'
-import { type Child, isActive } from '../../protocol/entries'
+import { type Child, isActive, isSettled } from '../../protocol/entries'
 import type { SessionEvent } from '../../protocol/events'
 import { reduceQueue } from '../../protocol/reduce'
 import type { Location } from '../../protocol/steps'
 import instructions from './child.md'
 import type { Host, Opened } from './host'
 import { Inbox } from './inbox'
-import { type News, newsOf, stopped } from './news'
+import { interrupted, type News, newsOf, stopped } from './news'
 import { Relay } from './relay'
 import { Roster } from './roster'
 import inWorktree from './worktree.md'
@@ -69,7 +69,13 @@ export class Children<S extends Session = Session> {
       this.roster.update(id, { awaited: true })
       return
     }
-    const pending = [child.pending, message].filter(Boolean).join('\n\n')
+    const pending = [
+      child.state === 'discarded' && 'The user discarded your earlier work, so it is not in your folder.',
+      child.pending,
+      message,
+    ]
+      .filter(Boolean)
+      .join('\n\n')
     this.roster.update(id, {
       state: isActive(child) ? child.state : 'queued',
       detail: undefined,
@@ -110,9 +116,10 @@ export class Children<S extends Session = Session> {
   }
 
   async changes(id: string): Promise<ChildChange[]> {
-    const { branch, root, state } = this.roster.get(id)
+    const child = this.roster.get(id)
+    const { branch, root } = child
     if (!branch) throw new Error('Outside git a child works in your own folder. Open it to review its changes.')
-    if (!root || state === 'merged' || state === 'discarded') return []
+    if (!root || isSettled(child)) return []
     const worktree = this.host.worktree(id)
     return (await worktree.changes()).map(({ path, kind }) => ({
       location: locate([root], resolvePath([root], path)),
@@ -126,8 +133,8 @@ export class Children<S extends Session = Session> {
     if (this.roster.isHeld) return
     this.roster.holding(() => {
       for (const child of this.roster.all.filter(isActive)) {
-        const news = child.state === 'running' ? newsOf(child, this.host.log(child.id).read()) : undefined
-        const { change, mail } = news ?? stopped(child, 'interrupted')
+        const entries = this.host.log(child.id).read()
+        const { change, mail } = (child.state === 'running' && newsOf(child, entries)) || interrupted(child, entries)
         this.roster.update(child.id, change, mail)
       }
     })
@@ -202,21 +209,35 @@ export class Children<S extends Session = Session> {
   private featureOf({ id, branch }: Child): Feature {
     return {
       prompt: async () => (branch ? instructions + inWorktree : instructions),
-      // The user may speak to it in its tab after its worktree has been merged away, or damaged.
-      beforeTurn: async ({ signal }) => (this.checked.delete(id) ? undefined : this.prepare(id, signal)),
+      // The user may speak to it in its tab after its worktree has been damaged, or merged away.
+      beforeTurn: async ({ signal }, prompt) => {
+        if (this.checked.delete(id)) return
+        const isCommand = prompt?.text.trimStart().startsWith('/')
+        const isThere = !isSettled(this.roster.get(id))
+        if (!isCommand) this.markRunning(id)
+        if (!isCommand || isThere) await this.prepare(id, signal)
+      },
+      attach: async (_, { signal }) => {
+        if (isSettled(this.roster.get(id))) await this.prepare(id, signal)
+        return []
+      },
     }
   }
 
+  /** A turn counts only once it is work. A command such as `/tokens` must not pass for finishing the task. */
+  private markRunning(id: string): void {
+    if (!isActive(this.roster.get(id))) this.roster.update(id, { state: 'running', detail: undefined })
+  }
+
   private follow(id: string, session: Session, relay: Relay, event: SessionEvent): void {
-    if (event.type === 'turn_start' && !isActive(this.roster.get(id)))
-      this.roster.update(id, { state: 'running', detail: undefined })
+    if (event.type === 'user') this.markRunning(id)
     if (event.type === 'mode' && event.name !== this.roster.get(id).mode) this.roster.update(id, { mode: event.name })
     relay.hear(event)
-    if (event.type !== 'turn_end' || session.busy || this.roster.get(id).state !== 'running') return
-    const child = { ...this.roster.get(id), files: relay.files }
+    const child = this.roster.get(id)
+    if (event.type !== 'turn_end' || session.busy || child.state !== 'running') return
+    const entries = session.history()
     const isCutShort = this.isClosing && event.outcome === 'cancelled'
-    const { change, mail } = (!isCutShort && newsOf(child, session.history())) || stopped(child, 'interrupted')
-    this.end(id, { change: { ...change, files: child.files }, mail })
+    this.end(id, (!isCutShort && newsOf(child, entries)) || interrupted(child, entries))
   }
 
   private end(id: string, { change, mail }: News): void {

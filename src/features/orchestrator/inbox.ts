@@ -21,7 +21,7 @@ export class Inbox {
 
   /** A letter leaves the inbox by the very entry that delivers it. */
   notes(): Note[] {
-    return this.roster.inbox.map(({ id, text }) => ({ key: id, text, summary: text.split('\n', 1)[0] }))
+    return this.roster.inbox.map(({ id, text, summary }) => ({ key: id, text, summary }))
   }
 
   wake(): void {

@@ -48,8 +48,8 @@ export function orchestrator<S extends Session>(host: Host<S>): { feature: Featu
 
     async beforeStep({ isSubAgent, conversation: { checkpoints, noted } }): Promise<Note[]> {
       if (isSubAgent) return []
-      const key = `children:${checkpoints}`
-      const isForgotten = roster.all.length > 0 && checkpoints > 0 && !noted.has(key)
+      const key = `children:${checkpoints}:${roster.rewinds}`
+      const isForgotten = roster.all.length > 0 && checkpoints + roster.rewinds > 0 && !noted.has(key)
       return [...(isForgotten ? [{ key, text: `Your children:\n${listing(roster.all)}` }] : []), ...inbox.notes()]
     },
     close: () => children.close(),

@@ -3,7 +3,7 @@ import { asGitMerge, permitMerge } from '../../core/merging'
 import { plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { Result } from '../../core/tool'
-import { type Entry, isActive } from '../../protocol/entries'
+import { type Child, type Entry, isActive, isSettled } from '../../protocol/entries'
 import type { Children } from './children'
 import type { Host } from './host'
 import { filesText } from './news'
@@ -12,7 +12,7 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
   const { roster } = children
   const child = roster.get(id)
   if (isActive(child)) throw new Error(`${id} is still at work. Wait for its report, or cancel it.`)
-  if (child.state === 'merged' || child.state === 'discarded') throw new Error(`${id} has been ${child.state}.`)
+  if (isSettled(child)) throw new Error(`${id} has been ${child.state}.`)
   if (!child.branch || !child.root) return { text: 'It has no branch, so there is nothing to merge.' }
   const worktree = host.worktree(id)
 
@@ -28,7 +28,7 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
       const files = filesText(marked.length > 0 ? marked : outcome.files)
       children.send(
         id,
-        `Your work conflicts with what has changed in the project, which is now in your folder too. Resolve the conflicts in ${files}, keeping what both sides meant and leaving no markers. Then run the checks.`,
+        `Your work conflicts with what has changed in the project, which is now in your folder too. Resolve the conflicts in ${files}, keeping what both sides meant and leaving no markers. A file without markers, such as a binary one, now has the project's version, and yours is in HEAD^: decide, and say which you kept. Then run the checks.`,
       )
       const text = `Conflict in ${files}. Nothing was merged. The child is resolving it: merge again after its report.`
       return { outcome: 'failed', text, facts: ['conflict, sent back'], view: { type: 'text', text } }
@@ -45,7 +45,12 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
     ]
     const text = lines.filter(Boolean).join('\n')
     if (!isActive(roster.get(id)))
-      roster.update(id, { state: 'merged', detail: lines.findLast(Boolean) || undefined, files: [], awaited: false })
+      roster.update(id, {
+        state: 'merged',
+        detail: lines.findLast(Boolean) || undefined,
+        ...cleared(id, host),
+        awaited: false,
+      })
     const facts = [
       plural(committed.length + uncommitted.length, 'file'),
       ...(uncommitted.length > 0 ? [`${uncommitted.length} uncommitted`] : []),
@@ -68,10 +73,12 @@ export async function discard(id: string, children: Children, host: Host): Promi
   const mail = { id: `${id}:${crypto.randomUUID()}`, text: `Child ${id}: the user discarded its work.`, wakes: false }
   children.roster.update(
     id,
-    { state: 'discarded', detail: undefined, files: [], pending: undefined, awaited: false },
+    { state: 'discarded', detail: undefined, ...cleared(id, host), pending: undefined, awaited: false },
     mail,
   )
 }
+
+const cleared = (id: string, host: Host): Partial<Child> => ({ files: [], settledAt: host.log(id).read().length })
 
 const writtenBy = (entries: Entry[]): string[] =>
   entries.flatMap((entry) => {

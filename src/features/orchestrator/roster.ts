@@ -2,10 +2,16 @@
 import type { Hold, Session } from '../../core/session'
 import { type Child, type Entry, isActive, type Mail } from '../../protocol/entries'
 import type { SessionEvent } from '../../protocol/events'
+import { movesConversation } from '../../protocol/rewind'
+
+/** `summary` tells the user why the parent woke. */
+type Letter = Mail & { summary?: string }
 
 export class Roster {
+  /** A rewind can take news out of the conversation. */
+  rewinds = 0
   private readonly children = new Map<string, Child>()
-  private readonly undelivered = new Map<string, Mail>()
+  private readonly undelivered = new Map<string, Letter>()
   private readonly posted = new Set<string>()
   /** While a child is at work, no other window may take the log. */
   private held?: Hold
@@ -16,7 +22,7 @@ export class Roster {
     return [...this.children.values()]
   }
 
-  get inbox(): Mail[] {
+  get inbox(): Letter[] {
     return [...this.undelivered.values()]
   }
 
@@ -34,10 +40,12 @@ export class Roster {
 
   apply(entry: Entry): void {
     if (entry.type === 'note' && entry.key) this.undelivered.delete(entry.key)
+    if (movesConversation(entry)) this.rewinds++
     if (entry.type !== 'delegated') return
     const { child, mail } = entry
     this.children.set(child.id, child)
-    if (mail && !this.posted.has(mail.id)) this.undelivered.set(mail.id, mail)
+    if (mail && !this.posted.has(mail.id))
+      this.undelivered.set(mail.id, { ...mail, summary: mail.wakes ? `${child.title}: ${child.state}` : undefined })
     if (mail) this.posted.add(mail.id)
   }
 

@@ -3,7 +3,7 @@ import * as z from 'zod/mini'
 import { oneLine } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import { defineTool, type Result, type Tool } from '../../core/tool'
-import { type Child, isActive } from '../../protocol/entries'
+import { type Child, isActive, isSettled } from '../../protocol/entries'
 import type { StepLabel } from '../../protocol/steps'
 import type { Children } from './children'
 import type { Host } from './host'
@@ -38,7 +38,7 @@ function newId(title: string): string {
 
 export function listing(children: Child[]): string {
   const line = ({ id, mode, state, title, detail, files }: Child): string =>
-    [`${id} [${mode}, ${state}] ${title}`, detail, files.length > 0 && `Changed: ${filesText(files)}`]
+    [`${id} (${mode}, ${state}) ${title}`, detail, files.length > 0 && `Changed: ${filesText(files)}`]
       .filter(Boolean)
       .join('. ')
   return children.map(line).join('\n') || 'There are no children.'
@@ -52,7 +52,7 @@ export function sessionTool(children: Children, host: Host): Tool {
     if (!task) throw new Error('Give the task.')
     const [mode, modes] = [args.mode?.trim().toLowerCase() || 'build', host.modes().map(({ name }) => name)]
     if (!modes.includes(mode)) throw new Error(`The mode of a child is one of: ${modes.join(', ')}.`)
-    if (roster.all.filter(({ state }) => state !== 'merged' && state !== 'discarded').length >= MAX_UNMERGED)
+    if (roster.all.filter((child) => !isSettled(child)).length >= MAX_UNMERGED)
       throw new Error(`There are ${MAX_UNMERGED} children already. Merge some first.`)
     const title = titleOf(args)
     const id = newId(title)

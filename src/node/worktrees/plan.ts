@@ -86,12 +86,13 @@ async function uncommittedSinceStart({ user, refs }: Site, head: string): Promis
   return dirty.filter(({ path }) => !committed.has(path))
 }
 
-/** The task's new files that are renames or copies of dirty ones, and so carry the user's work under another name. */
+/** The task's files that are renames or copies of dirty ones, and so carry the user's work under another name. */
 async function derivedFiles(git: Checkout, work: Work, dirty: Set<string>): Promise<string[]> {
-  const added = dirty.size ? await diff(git, work.base, work.tree, '--diff-filter=A') : []
+  const added = dirty.size ? await diff(git, work.base, work.tree, '--diff-filter=AM') : []
   if (!added.length) return []
   const { emptyTree } = git.place
   const sources = (await diff(git, emptyTree, work.base)).filter(({ path }) => dirty.has(path))
+  // Git takes a file for a copy only if it is new, so each is compared with the sources alone.
   const trees = await Promise.all([sources, added].map((edits) => overlay(git, emptyTree, edits)))
   const similar = ['--find-copies', '-l0', '--no-rename-empty', '--diff-filter=CR']
   return git.list(['diff-tree', '-r', '-z', '--name-only', ...similar, ...trees])

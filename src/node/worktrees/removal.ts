@@ -5,9 +5,13 @@ import { plural } from '../../core/text'
 import { readGit } from '../git'
 import { realPath } from '../real-path'
 import { log } from './history'
-import { detach, type Site } from './site'
+import { detach, readNotes, type Site } from './site'
 import { byPath, diff, SUBMODULE, snapshotCommit } from './trees'
-import type { Work } from './work'
+import { ignoredIn, type Work } from './work'
+
+/** What tools make again whenever they run. Any other ignored file may be the very result of the task. */
+const REMADE =
+  /(^|\/)(node_modules|__pycache__|\.?venv|target|dist|build|obj|coverage|\.(next|nuxt|turbo|gradle|tox|DS_Store|coverage)|\.[\w-]*cache|[^/]+\.(egg-info|pyc|tsbuildinfo|o|class))(\/|$)/
 
 /** What removing the worktree would lose, if anything. */
 export async function reasonToKeep({ own, refs }: Site, work: Work, written: string[]): Promise<string | undefined> {
@@ -23,7 +27,9 @@ export async function reasonToKeep({ own, refs }: Site, work: Work, written: str
     .filter((file) => isInside(top, file) && existsSync(file))
     .map((file) => relative(top, file).replaceAll(sep, '/'))
     .filter((path) => !tracked.has(path))
-  const unmerged = [...work.leftOut, ...ignored.map((path) => `${path} (ignored)`)]
+  const { ignored: fromSetUp = [] } = readNotes(own)
+  const made = (await ignoredIn(own)).filter((path) => !fromSetUp.includes(path) && !REMADE.test(path))
+  const unmerged = [...work.leftOut, ...[...new Set([...ignored, ...made])].map((path) => `${path} (ignored)`)]
   for (const { path, after } of tracked.values())
     if (after?.startsWith(SUBMODULE) && (await hasWork(join(top, path)))) unmerged.push(`${path} (a submodule)`)
   return unmerged.length ? `It has files that git does not merge: ${unmerged.join(', ')}.` : undefined

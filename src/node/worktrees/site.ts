@@ -30,6 +30,8 @@ interface Notes {
   isSetUp: boolean
   /** What the set-up changed. */
   leavings: Edit[]
+  /** What git ignored once the set-up had run. */
+  ignored?: string[]
   /** The tree from before a set-up whose changes are not yet recorded. */
   beforeSetUp?: string
   /** A commit whose files may be only partly written. */

@@ -119,7 +119,8 @@ export async function withNewMarkers(git: Checkout, from: string, to: string): P
   const count = async (entry?: Entry): Promise<number> =>
     entry ? ((await git.run(['cat-file', 'blob', entry.slice(7)])).match(new RegExp(marker, 'gm'))?.length ?? 0) : 0
   const files: string[] = []
-  for (const { path, before, after } of await diff(git, from, to, `-G${marker}`))
+  // A conflict needs both sides to have the file. Markers in a new one are its content, as in a test's fixture.
+  for (const { path, before, after } of await diff(git, from, to, `-G${marker}`, '--diff-filter=M'))
     if ((await count(after)) > (await count(before))) files.push(path)
   return files
 }

@@ -49,8 +49,12 @@ export async function revert(own: Checkout, paths: string[]): Promise<void> {
 export async function setUp(site: Site, step: () => Promise<void>, isNew: boolean): Promise<void> {
   note(site.own, { beforeSetUp: isNew ? await site.own.find('HEAD^{tree}') : (await capture(site.own)).tree })
   await step().finally(() => absorbSetUp(site))
-  note(site.own, { isSetUp: true })
+  note(site.own, { isSetUp: true, ignored: await ignoredIn(site.own) })
 }
+
+/** A folder that is ignored whole is named once, with its slash. */
+export const ignoredIn = (own: Checkout): Promise<string[]> =>
+  own.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', '--no-empty-directory'])
 
 /** Moves what a set-up has left into the starting point, so that it never counts as the task's work. */
 export async function absorbSetUp({ own, refs }: Site): Promise<void> {

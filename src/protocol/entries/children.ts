@@ -19,6 +19,9 @@ export interface Child {
   root?: string
   /** What it has changed, relative to that folder. */
   files: string[]
+  /** How many of its log's entries the parent has had news of, and how many there were at its last merge. */
+  heard?: number
+  settledAt?: number
   /** A message that it has not been given yet. */
   pending?: string
   /** The parent has asked for something, and has not heard that it is done. */
@@ -42,3 +45,5 @@ export interface Mail {
 
 export const isActive = ({ state }: Pick<Child, 'state'>): boolean =>
   state === 'queued' || state === 'preparing' || state === 'running'
+
+export const isSettled = ({ state }: Pick<Child, 'state'>): boolean => state === 'merged' || state === 'discarded'
