@@ -222,7 +222,12 @@ function savePlot() {
   const label = (x, y, anchor, words) =>
     `<text x="${x}" y="${y}" text-anchor="${anchor}">${String(words).replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</text>`
   const steps = all.filter(({ kept }) => kept).map(({ x, y }, at) => (at === 0 ? `M${x} ${y}` : `H${x}V${y}`))
-  const ticks = all.filter(({ share }, at) => share % 1 === 0 || (at === 0 && share > 0.1 && share < 0.9))
+  const values = all.map(({ value }) => value)
+  const [low, high] = [Math.min(...values), Math.max(...values)]
+  const ticks = (high > low ? [0, 0.25, 0.5, 0.75, 1] : [0.5]).map((share) => ({
+    y: 270 - share * 220,
+    value: low + share * (high - low),
+  }))
   const parts = [
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 330" font-family="sans-serif" font-size="12">',
     '<rect width="640" height="330" fill="white"/><path d="M85 40V285H615" fill="none" stroke="gray"/>',
