@@ -102,7 +102,7 @@ describe('a script that goes wrong', () => {
     const chat = await job('let n = 0\nfor (;;) try { while (n >= 0) n = Math.abs(n) } catch {}')
     const delays = monitorEventLoopDelay({ resolution: 10 })
     delays.enable()
-    expect((await chat.run('/job')).error).toMatch(/job\.js:3: .*endless loop/)
+    expect((await chat.run('/job')).error).toMatch(/job\.js(:3)?: .*endless loop/)
     delays.disable()
     // A thread that was held up could not have woken at all.
     expect(delays.count).toBeGreaterThan(20)

@@ -1,5 +1,5 @@
 /** Bringing a child's work back, or throwing it away. docs/worktrees.md has the rules. */
-import { asGitMerge, permitMerge } from '../../core/merging'
+import { mergeForUser, type Permit } from '../../core/merging'
 import { plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { Result } from '../../core/tool'
@@ -16,12 +16,11 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
   if (!child.branch || !child.root) return { text: 'It has no branch, so there is nothing to merge.' }
   const worktree = host.worktree(id)
 
-  async function permit(writes: string[]): Promise<void> {
-    await permitMerge({ ...turn, policy: host.mergePolicy }, child.title, writes)
-    if (isActive(roster.get(id))) throw new Error(`${id} is at work again, so nothing was merged.`)
-  }
-
-  async function run(): Promise<Result> {
+  async function run(mayChange: Permit): Promise<Result> {
+    async function permit(paths: string[]): Promise<void> {
+      await mayChange(paths)
+      if (isActive(roster.get(id))) throw new Error(`${id} is at work again, so nothing was merged.`)
+    }
     const outcome = await worktree.merge({ message: child.title, permit })
     if (outcome.kind === 'conflict') {
       const marked = await worktree.catchUp()
@@ -60,7 +59,7 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
 
   // A server that it left running could write while its work is being committed.
   await children.cancel(id)
-  return asGitMerge(turn, run)
+  return mergeForUser({ ...turn, policy: host.mergePolicy }, child.title, run)
 }
 
 /** Only ever at the user's word. */

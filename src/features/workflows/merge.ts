@@ -1,4 +1,4 @@
-import { asGitMerge, permitMerge } from '../../core/merging'
+import { mergeForUser, type Permit } from '../../core/merging'
 import { runStep, type Step } from '../../core/step'
 import { oneLine, plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
@@ -13,8 +13,7 @@ export interface Merged {
 /** A nested worktree merges into another of the run's, and so changes nothing of the user's. */
 export function mergeStep(turn: Turn, worktree: Worktree, message: string, isNested = false): Promise<Merged> {
   const subject = oneLine(message, 100)
-  async function merge(): ReturnType<Step<Merged>['run']> {
-    const permit = async (paths: string[]): Promise<void> => (isNested ? undefined : permitMerge(turn, subject, paths))
+  async function merge(permit: Permit): ReturnType<Step<Merged>['run']> {
     const outcome = await worktree.merge({ message, permit })
     const merged = outcome.kind !== 'conflict'
     const { committed = [], uncommitted = [] } = outcome.kind === 'merged' ? outcome : {}
@@ -28,6 +27,6 @@ export function mergeStep(turn: Turn, worktree: Worktree, message: string, isNes
   }
   return runStep(turn, { action: 'merge', subject }, (context) => ({
     effects: { exclusive: true },
-    run: () => (isNested ? merge() : asGitMerge(context, merge)),
+    run: () => (isNested ? merge(async () => undefined) : mergeForUser(context, subject, merge)),
   }))
 }
