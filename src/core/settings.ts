@@ -28,6 +28,7 @@ const Permission = z.object({
   read: rules('Files to read, as globs such as `private/**`.'),
   skill: rules('Skills, by name.'),
   mcp: rules('MCP tools, as `SERVER__TOOL`.'),
+  web: rules('Hosts to fetch from, such as `*.python.org` or `localhost:3000`.'),
 })
 
 /** Checked when the server is loaded, so that a wrong entry costs only itself. */
@@ -81,9 +82,17 @@ export const Settings = z.object({
   ),
   permission: setting(
     Permission,
-    'Rules for `bash`, `edit`, `read`, `skill` and `mcp`: each is `allow`, `ask` or `deny`, or a map from patterns to those, where the last match wins.',
+    'Rules for `bash`, `edit`, `read`, `skill`, `mcp` and `web`: each is `allow`, `ask` or `deny`, or a map from patterns to those, where the last match wins.',
   ),
   mcp: setting(Mcp, 'MCP `servers` by name, and the `exposure` of their tools: `dispatch` or `native`.'),
+  webSearch: setting(
+    z.enum(['searxng', 'brave', 'tavily', 'exa']),
+    'What searches the web. SearXNG needs `searxngUrl`. The others need `BRAVE_API_KEY`, `TAVILY_API_KEY` or `EXA_API_KEY` in the environment.',
+  ),
+  searxngUrl: setting(
+    url,
+    'Your SearXNG, such as `http://localhost:8888`. It is used unless `webSearch` names another.',
+  ),
   memoryTokens: setting(
     z.int().check(z.nonnegative()),
     'How much of the memory a chat starts with. The rest is found by searching.',

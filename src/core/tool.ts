@@ -1,5 +1,5 @@
 import type * as z from 'zod/mini'
-import type { ResultEntry } from '../protocol/entries'
+import type { ResultEntry, WebHost } from '../protocol/entries'
 import type { StepLabel, View } from '../protocol/steps'
 import type { Rule } from './settings'
 import type { Command } from './shell'
@@ -17,6 +17,8 @@ export interface Effects {
   skill?: { name: string; rules: Rule[] }
   /** A tool of an MCP server, as `SERVER__TOOL`. `readOnly` is the server's own word. */
   mcp?: { name: string; readOnly: boolean }
+  /** A request is to go to this host. */
+  web?: WebHost
   /** A MEMORY.md is to change. */
   memory?: { path: string; isGlobal: boolean }
   /** Another agent is to be put to work. `warning` tells the user what it will be able to do. */

@@ -5,7 +5,13 @@ import { PRESETS, presetFor } from './presets'
 
 type Env = Record<string, string | undefined>
 
-export const KEY_VARIABLES = ['TILLER_API_KEY', ...PRESETS.flatMap((preset) => preset.keyVariable ?? [])]
+export const SEARCH_KEY_VARIABLES = { brave: 'BRAVE_API_KEY', tavily: 'TAVILY_API_KEY', exa: 'EXA_API_KEY' }
+
+export const KEY_VARIABLES = [
+  'TILLER_API_KEY',
+  ...PRESETS.flatMap((preset) => preset.keyVariable ?? []),
+  ...Object.values(SEARCH_KEY_VARIABLES),
+]
 
 export const keysIn = (env: Env): string[] => KEY_VARIABLES.flatMap((name) => env[name] ?? [])
 

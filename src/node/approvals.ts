@@ -15,7 +15,7 @@ const Approvals = z.object({
   settings: z._default(z.array(z.string()), []),
   /** What "Always allow" has allowed. */
   grants: z._default(
-    z.array(z.object({ kind: z.enum(['bash', 'edit', 'read', 'skill', 'mcp']), pattern: z.string() })),
+    z.array(z.object({ kind: z.enum(['bash', 'edit', 'read', 'skill', 'mcp', 'web']), pattern: z.string() })),
     [],
   ),
   /** Hashes of the project's MCP servers, as they were when approved. */

@@ -28,6 +28,7 @@ export type View =
 const VERBS = {
   read: ['read', 'Reading', 'Read'],
   search: ['search for', 'Searching for', 'Searched for'],
+  fetch: ['fetch', 'Fetching', 'Fetched'],
   edit: ['edit', 'Editing', 'Edited'],
   write: ['write', 'Writing', 'Wrote'],
   run: ['run', 'Running', 'Ran'],

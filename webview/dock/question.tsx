@@ -24,6 +24,7 @@ const RULE_NAMES: Record<Grant['kind'], string> = {
   read: 'Rule: read',
   skill: 'Rule: load',
   mcp: 'Rule: use',
+  web: 'Rule: fetch',
 }
 
 type FormProps<Kind> = { question: Extract<Question, { kind: Kind }>; reply(answer: Answer): void }

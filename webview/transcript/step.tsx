@@ -10,6 +10,7 @@ import { Line } from './line'
 const ACTION_ICONS: Record<StepLabel['action'], string> = {
   read: 'file',
   search: 'search',
+  fetch: 'globe',
   edit: 'edit',
   write: 'new-file',
   run: 'terminal',

@@ -8,10 +8,11 @@ import { judgeMemory } from './memory'
 import { findPlaces, type Places } from './places'
 import { judgeSkill } from './skills'
 import { ask, deny, strictest } from './verdicts'
+import { judgeWeb } from './web'
 
 export function createPolicy(host: PolicyHost): Policy {
   let places: Promise<Places> | undefined
-  return async ({ reads = [], writes = [], reveals = [], command, skill, harness, mcp, memory }) => {
+  return async ({ reads = [], writes = [], reveals = [], command, skill, harness, mcp, memory, web }) => {
     const lock = host.lock()
     const runs = command ?? mcp
     if (lock && (harness || writes.length > 0 || (runs && !(lock.readers && runs.readOnly)))) return deny(lock.reason)
@@ -37,6 +38,7 @@ export function createPolicy(host: PolicyHost): Policy {
         ...(memory ? [judgeMemory(context.permissions, memory)] : []),
         ...(skill ? [judgeSkill(context.permissions, skill)] : []),
         ...(mcp ? [judgeMcp(context.permissions, mcp.name)] : []),
+        ...(web ? [judgeWeb(context.permissions, web, Boolean(lock && !lock.readers))] : []),
         ...(command ? [judgeCommand({ ...context, byCommand: true }, command)] : []),
       ]),
     )

@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http'
+import type { IncomingMessage, RequestOptions } from 'node:http'
 import { isDropped } from '../errors'
 import { agentFor } from './proxy'
 
@@ -10,14 +10,21 @@ const ignore = (): void => undefined
  */
 export async function fetchOverHttp(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
   const url = new URL(String(input))
-  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http')
   const options = {
     method: init.method,
     headers: Object.fromEntries(new Headers(init.headers)),
     signal: init.signal ?? undefined,
     agent: await agentFor(url),
   }
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+  const response = await sendRequest(url, options, init.body)
+  const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)])
+  return new Response(response, { status: response.statusCode, headers })
+}
+
+/** Resolves once the headers have arrived. */
+export async function sendRequest(url: URL, options: RequestOptions, body?: unknown): Promise<IncomingMessage> {
+  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http')
+  return new Promise((resolve, reject) => {
     // A request that is still waiting for a proxy's tunnel does not report its own abort.
     options.signal?.addEventListener('abort', () => reject(options.signal?.reason))
     function send(): void {
@@ -33,10 +40,8 @@ export async function fetchOverHttp(input: string | URL | Request, init: Request
       })
       // An abort just as a whole reply has arrived is reported on the socket, after Node has stopped listening to it.
       outgoing.once('socket', (socket) => socket.off('error', ignore).on('error', ignore))
-      outgoing.end(init.body)
+      outgoing.end(body)
     }
     send()
   })
-  const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)])
-  return new Response(response, { status: response.statusCode, headers })
 }

@@ -2,10 +2,18 @@
 import type { StepLabel, View } from '../steps'
 import type { Prompt } from './conversation'
 
-/** What "Always allow" would allow from now on: commands or paths that match the pattern. */
+/** What "Always allow" would allow from now on: commands, paths, names or hosts that match the pattern. */
 export interface Grant {
-  kind: 'bash' | 'edit' | 'read' | 'skill' | 'mcp'
+  kind: 'bash' | 'edit' | 'read' | 'skill' | 'mcp' | 'web'
   pattern: string
+}
+
+/** A server on the web that a request would go to. */
+export interface WebHost {
+  /** With its port, unless that is the usual one. */
+  host: string
+  /** It is `unknown` if a proxy picks the address, and `chosen` if it is the user's own search back end. */
+  reach: 'public' | 'private' | 'unknown' | 'chosen'
 }
 
 export type PermissionLevel = 'askBeforeEdits' | 'standard' | 'allowAll'
@@ -16,8 +24,9 @@ export type Question = {
   from?: string
   /** The id of the child session that asks, whose title is in `from`. Its question outlasts the parent's turn. */
   child?: string
-} & (
-  | { kind: 'permission'; label: StepLabel; reason: string; view?: View; grants?: Grant[] }
+} & /** Allowing a `web` host holds for the rest of the chat. */
+(
+  | { kind: 'permission'; label: StepLabel; reason: string; view?: View; grants?: Grant[]; web?: WebHost }
   | { kind: 'choice'; text: string; options: string[] }
 )
 
