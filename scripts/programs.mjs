@@ -69,6 +69,20 @@ export function ensureCondaPackage(spec, prefix, file) {
   if (!existsSync(file)) throw missing(`${spec} could not be installed.`, [conda, ...create, `'${spec}'`].join(' '))
 }
 
+const canUseApt = () => process.getuid?.() === 0 && existsSync('/etc/dpkg/origins/debian')
+
+/** @param {string} packages */
+const aptInstall = (packages) => `apt-get update -qq && apt-get install -y -qq --no-install-recommends ${packages}`
+
+/**
+ * @param {string} name
+ * @param {string} command
+ */
+function runInstaller(name, command) {
+  console.log(`Installing ${name}: ${command}`)
+  spawnSync(command, { shell: true, stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })
+}
+
 function findChromium() {
   const names = ['chromium', 'chromium-browser', 'google-chrome']
   return firstProgram([...names, chromium.executablePath()])
@@ -80,14 +94,19 @@ export function ensureChromium() {
   if (found) return found
 
   // Ubuntu has apt-get too, but its Chromium is a snap, which does not install in a container.
-  const useApt =
-    process.getuid?.() === 0 && existsSync('/etc/dpkg/origins/debian') && !existsSync('/etc/dpkg/origins/ubuntu')
-  const install = useApt
-    ? 'apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core'
-    : 'npx playwright install chromium --no-shell'
-  console.log(`Installing Chromium: ${install}`)
-  spawnSync(install, { shell: true, stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })
+  const useApt = canUseApt() && !existsSync('/etc/dpkg/origins/ubuntu')
+  const install = useApt ? aptInstall('chromium fonts-dejavu-core') : 'npx playwright install chromium --no-shell'
+  runInstaller('Chromium', install)
   const installed = findChromium()
   if (installed) return installed
   throw missing('Chromium could not be installed. TILLER_CHROMIUM can name one that you have.', install)
+}
+
+/** @returns {string} The path of `searx-run`, the search engine that the research workflows are tested with. */
+export function ensureSearx() {
+  const install = aptInstall('searx')
+  if (!firstProgram(['searx-run']) && canUseApt()) runInstaller('searx', install)
+  const found = firstProgram(['searx-run'])
+  if (found) return found
+  throw missing('The tests need searx, a package of Debian 12, which can be a container.', `sudo sh -c '${install}'`)
 }
