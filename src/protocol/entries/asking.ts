@@ -24,9 +24,16 @@ export type Question = {
   from?: string
   /** The id of the child session that asks, whose title is in `from`. Its question outlasts the parent's turn. */
   child?: string
-} & /** Allowing a `web` host holds for the rest of the chat. */
-(
-  | { kind: 'permission'; label: StepLabel; reason: string; view?: View; grants?: Grant[]; web?: WebHost }
+} & (
+  | {
+      kind: 'permission'
+      label: StepLabel
+      reason: string
+      view?: View
+      grants?: Grant[]
+      /** Allowing it holds for the rest of the chat. */
+      web?: WebHost
+    }
   | { kind: 'choice'; text: string; options: string[] }
 )
 
