@@ -33,6 +33,7 @@ async function buildHosts() {
     extension: 'src/vscode/extension.ts',
     cli: 'src/cli/main.ts',
     'workflow-worker': 'src/features/workflows/sandbox/worker.ts',
+    'web-worker': 'src/features/web/worker.ts',
   }
   await build({ ...node, entryPoints, plugins: [lazyPackages] })
   await build({ ...node, entryPoints: chunks })

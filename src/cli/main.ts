@@ -13,6 +13,7 @@ import { undoOrRedo } from './undo'
 import { workflowCommand } from './workflow'
 
 async function main(args: string[]): Promise<number> {
+  if (args[0] === 'share-server') return (await import('./share')).shareServerCommand(args.slice(1))
   const { values: flags, positionals } = parseCommandLine(args)
   if (flags.help || flags.version) {
     printOut(flags.help ? USAGE : `${version}\n`)
@@ -29,6 +30,9 @@ async function main(args: string[]): Promise<number> {
   const [verb, id, ...extra] = positionals
   if (verb === 'sessions') return sessionsCommand(positionals.slice(1).join(' '), config, flags)
   if (verb === 'workflow') return workflowCommand(positionals.slice(1), config, flags)
+  if (verb === 'login' || verb === 'logout')
+    return (await import('./login')).loginCommand(verb, positionals.slice(1), config, flags)
+  if (verb === 'export') return (await import('./share')).exportCommand(positionals.slice(1), config, flags)
   if (verb === 'mcp') return mcpCommand(positionals.slice(1), config, flags)
   if (verb === 'undo' || verb === 'redo') {
     if (!id || extra.length > 0) throw new UsageError(`Name one chat: tiller ${verb} SESSION_ID.`)

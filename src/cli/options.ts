@@ -10,6 +10,9 @@ export const USAGE = `Usage: tiller -p PROMPT [options]    Carry out a request i
        tiller undo SESSION_ID        Take back a chat's last turn and its changes
        tiller redo SESSION_ID        Bring them back
        tiller workflow run NAME [JSON_ARGS] | resume SESSION_ID | list
+       tiller login [PROVIDER_OR_URL]  Sign in, or store a key. logout removes it
+       tiller export SESSION_ID [FILE] Write a chat as Markdown or HTML, without secrets
+       tiller share-server --help    Host shared chats
        tiller trust                  Approve this project's own configuration and MCP servers
        tiller mcp [login NAME]       Show the state of the MCP servers, or sign in to one
 
@@ -23,6 +26,7 @@ Options:
       --provider NAME        openai, deepseek, openrouter, ollama, lmstudio or llamacpp
       --config FILE_OR_JSON  Settings on top of the usual ones
       --yes                  Allow commands and MCP calls. Whatever would still ask is denied
+      --device               With login: use a code instead of this machine's browser
       --json                 Print one event a line
   -v, --version
   -h, --help
@@ -41,6 +45,7 @@ const FLAGS = {
   config: { type: 'string' },
   yes: { type: 'boolean' },
   json: { type: 'boolean' },
+  device: { type: 'boolean' },
   demo: { type: 'boolean' },
   version: { type: 'boolean', short: 'v' },
   help: { type: 'boolean', short: 'h' },

@@ -1,6 +1,7 @@
 /** Prices and windows from `@pydantic/genai-prices`, which is large, and so is loaded only when it can help. */
+
+import { isLoopback } from '../core/http/loopback'
 import type { Usage } from '../protocol/entries'
-import { isLoopback } from './presets'
 
 /** Only the provider's own URL has its prices: the same model costs something else, or nothing, elsewhere. */
 export async function catalogueCost(baseUrl: string, model: string, usage: Usage): Promise<number | undefined> {

@@ -1,9 +1,12 @@
 /** Turns whatever went wrong with a request into an error that a user can act on. */
+
+import { isDropped } from '../core/http/fetch'
+import { isLoopback } from '../core/http/loopback'
+import { proxyFor } from '../core/http/proxy'
 import { ModelError, type ModelErrorKind } from '../core/model'
 import type { Endpoint } from './http/client'
-import { proxyFor } from './http/proxy'
 import { isRecord, positive } from './json'
-import { isLoopback, presetFor } from './presets'
+import { presetFor } from './presets'
 
 interface Details {
   /** The same request may work later. */
@@ -125,11 +128,6 @@ function fromConnection(error: unknown, endpoint: Endpoint): Failure {
     return new Failure('unreachable', `${failed} ${remedy}`)
   }
   return new Failure(isDropped({ code }) ? 'transient' : 'unreachable', failed, { retry: code !== 'EPROTO' })
-}
-
-/** The other end closed a connection that was working. */
-export function isDropped({ code }: { code?: string }): boolean {
-  return code === 'ECONNRESET' || code === 'EPIPE'
 }
 
 function rootCause(error: unknown): NodeJS.ErrnoException {

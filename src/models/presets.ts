@@ -1,3 +1,5 @@
+import { isLoopback } from '../core/http/loopback'
+
 export interface Preset {
   id: string
   name: string
@@ -39,10 +41,6 @@ export const PRESETS: Preset[] = [
   { id: 'lmstudio', name: 'LM Studio', baseUrl: 'http://localhost:1234/v1', local: true },
   { id: 'llamacpp', name: 'llama.cpp', baseUrl: 'http://localhost:8080/v1', local: true },
 ]
-
-export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(new URL(url).hostname)
-}
 
 /** The preset with the same scheme, host and port. All names for this machine count as one host. */
 export function presetFor(baseUrl: string): Preset | undefined {

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import type { Managed } from '../core/managed'
 import { expandHome } from '../core/paths'
 import type { Permissions } from '../core/policy/host'
 import { rulesOf, type Settings } from '../core/settings'
@@ -56,6 +57,8 @@ export interface Config {
   /** MCP servers are approved one by one, so they are kept apart from the other settings. */
   servers: { own: ServerList[]; project: ServerList[]; approved: string[]; disabled: string[] }
   warnings: string[]
+  /** The organisation's policy, whose settings are already part of the others. */
+  managed?: Managed
 }
 
 export interface ServerList {

@@ -7,13 +7,15 @@ import type { BoardActions } from './board'
 import type { ChatView } from './chat-view'
 import type { Chats } from './chats'
 import type { Configuration } from './configuration'
-import { connect, connectTo, pickModel } from './connect'
+import { connect, connectTo, pickEffort, pickModel } from './connect'
 import { showHistory } from './history'
 import type { McpActions } from './mcp'
 import type { MemoryActions } from './memory'
 import { pickMode } from './modes/pick-mode'
 import { openApprovals, openConfig, openSettings, reviewProjectSettings } from './project-settings'
 import type { ReviewActions } from './review'
+import type { ShareActions } from './share'
+import type { SignInActions } from './sign-in'
 import type { SkillActions } from './skills'
 import type { Views } from './views'
 import type { WorkflowActions } from './workflows'
@@ -22,7 +24,14 @@ type Action = () => void | Promise<void>
 
 type ChatActions = Record<Exclude<SidebarAction, keyof ReviewActions | keyof MemoryActions>, Action> &
   Record<
-    'focus' | 'stop' | 'pickMode' | 'reviewProjectSettings' | 'openApprovals' | 'openInEditor' | 'newChatInEditor',
+    | 'focus'
+    | 'pickEffort'
+    | 'stop'
+    | 'pickMode'
+    | 'reviewProjectSettings'
+    | 'openApprovals'
+    | 'openInEditor'
+    | 'newChatInEditor',
     Action
   > & {
     useServer(baseUrl: string): Promise<void>
@@ -36,7 +45,9 @@ export type Actions = ChatActions &
   MemoryActions &
   ToChatActions &
   BoardActions &
-  WorkflowActions
+  WorkflowActions &
+  SignInActions &
+  ShareActions
 
 interface Parts {
   configuration: Configuration
@@ -74,6 +85,7 @@ export function chatActions(view: ChatView, { configuration, chats, views }: Par
       const paused = view.active()
       if (await pickModel(configuration)) paused.send({ type: 'retry' })
     },
+    pickEffort: () => pickEffort(configuration),
     pickMode: () => pickMode(view),
     useServer: (baseUrl) => afterChoosing(connectTo(configuration, baseUrl)),
     settings: openSettings,

@@ -17,6 +17,8 @@ import { announceConfigChanges } from './project-settings'
 import { ORIGINAL, reviewActions } from './review'
 import { markHunks } from './review/hunks'
 import { Snapshots } from './review/snapshots'
+import { shareActions } from './share'
+import { signInActions } from './sign-in'
 import { skillActions } from './skills'
 import { Views } from './views'
 import { workflowActions } from './workflows'
@@ -50,6 +52,8 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
       ...toChatActions(configuration, view),
       ...skillActions(configuration, view),
       ...memoryActions(view),
+      ...signInActions(configuration),
+      ...shareActions(configuration, view),
       ...workflowActions(context, configuration, view),
     }
   }

@@ -159,6 +159,7 @@ export class Chats {
               await loadConfig({ env: { TILLER_HOME: demoConfig.home }, root: demoConfig.root }),
             )
           : configuration.reload(),
+      accounts: configuration.accounts,
       hub: demo ? undefined : this.hub,
       restricted: () => !demo && !vscode.workspace.isTrusted,
       unattended: false,

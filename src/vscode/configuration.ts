@@ -2,9 +2,10 @@ import { homedir } from 'node:os'
 import * as vscode from 'vscode'
 import type { Model } from '../core/model'
 import { Settings } from '../core/settings'
+import { Accounts } from '../features/accounts'
 import { baseUrlOf, keyFromEnv, modelOptions } from '../models/endpoint'
 import { modelFamily } from '../models/family'
-import { type Config, loadConfig } from '../node/config'
+import { type Config, loadConfig, tillerHome } from '../node/config'
 import { type Layer, toLayer } from '../node/settings-file'
 import { openFolders } from './workspace'
 
@@ -20,6 +21,7 @@ export class Configuration implements vscode.Disposable {
   /** Why the latest load failed. */
   error?: unknown
   models?: (name?: string) => Model
+  readonly accounts: Accounts
   readonly keys = new Set<string>()
 
   private readonly changed = new vscode.EventEmitter<void>()
@@ -32,6 +34,11 @@ export class Configuration implements vscode.Disposable {
   private loading: Promise<void> = Promise.resolve()
 
   constructor(private readonly secrets: vscode.SecretStorage) {
+    this.accounts = new Accounts({
+      home: tillerHome(process.env),
+      secrets,
+      settings: () => this.config?.settings ?? {},
+    })
     const reload = (): Promise<void> => this.reload()
     this.listeners = vscode.Disposable.from(
       vscode.workspace.onDidChangeConfiguration((event) => {

@@ -150,3 +150,5 @@ async function chooseModel(
     undefined
   )
 }
+
+export async function pickEffort(_configuration: Configuration): Promise<void> {}

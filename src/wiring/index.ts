@@ -19,6 +19,7 @@ import { mentionsFeature } from '../features/mentions'
 import { Modes, roleFinder } from '../features/modes'
 import { type Children, orchestrator } from '../features/orchestrator'
 import { rulesFeature } from '../features/rules'
+import { shareFeature } from '../features/share'
 import { Library, skillFinder, skillsFeature } from '../features/skills'
 import { tasksFeature } from '../features/tasks'
 import { Undo } from '../features/undo'
@@ -96,7 +97,7 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
   const { children, feature: orchestration } = orchestrator(
     childrenHost({ options, modes, authority, openSession, session: () => session, isOn: orchestrates }),
   )
-  const internet = web({ env, settings: () => config().settings })
+  const internet = web({ env, assets: options.assets, settings: () => config().settings })
   const workflow = workflows(
     workflowHost({
       ...{ options, roots, modes, authority, readable },
@@ -127,6 +128,9 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
     ...diagnostics,
     stuckFeature(workspace),
     goalFeature(() => config().settings.goalRounds),
+    ...(parent
+      ? []
+      : [shareFeature({ config, env, credentialFor: async (url) => options.accounts?.credentialFor(url) })]),
     // Last, so that no script takes the name of a command.
     workflow.feature,
   ]
@@ -137,7 +141,13 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
     ...{ workspace, log, features, toolbox, policy, model, unattended },
     castAs: (name) => ({ role: modes.agent(name), ...actingAs(modes.agent(name)) }),
     grant: (grants) => storeGrants(config(), grants).then(async () => void (await options.reloadConfig())),
-    redact: (text) => redactKeys(text, [...envKeys, ...options.keys(), ...(hub?.vault.secrets ?? [])]),
+    redact: (text) =>
+      redactKeys(text, [
+        ...envKeys,
+        ...options.keys(),
+        ...(options.accounts?.secrets ?? []),
+        ...(hub?.vault.secrets ?? []),
+      ]),
   })
 
   async function offer(): Promise<Offer> {

@@ -4,6 +4,7 @@ import type { Model } from '../core/model'
 import type { Policy } from '../core/permissions'
 import type { Role } from '../core/role'
 import type { Workspace } from '../core/workspace'
+import type { Accounts } from '../features/accounts'
 import type { Hub } from '../features/mcp'
 import type { Config } from '../node/config'
 
@@ -24,6 +25,7 @@ export interface SessionOptions {
   keys(): Iterable<string>
   /** Resolves once `config` gives what is now on disk. */
   reloadConfig(): Promise<unknown>
+  accounts?: Accounts
   /** The MCP servers, which outlast the session. */
   hub?: Hub
   unattended: boolean

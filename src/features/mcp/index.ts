@@ -27,7 +27,6 @@ export {
   serverName,
   setDisabled,
 } from './client/sources'
-export { secretFile } from './client/vault'
 
 const MAX_ACTIVE = 32
 /** Some providers refuse a longer one. */

@@ -2,8 +2,8 @@
 import type { LookupAddress } from 'node:dns'
 import { lookup } from 'node:dns/promises'
 import { isIP } from 'node:net'
+import { proxyFor } from '../../core/http/proxy'
 import { oneLine } from '../../core/text'
-import { proxyFor } from '../../models/http/proxy'
 import type { WebHost } from '../../protocol/entries'
 
 const LONGEST_URL = 4000

@@ -3,9 +3,9 @@ import type { LookupAddress } from 'node:dns'
 import type { IncomingMessage } from 'node:http'
 import type { LookupFunction } from 'node:net'
 import { promisify } from 'node:util'
+import { sendRequest } from '../../core/http/fetch'
+import { agentFor } from '../../core/http/proxy'
 import { formatSize, hasCode, messageOf } from '../../core/text'
-import { sendRequest } from '../../models/http/fetch'
-import { agentFor } from '../../models/http/proxy'
 
 const TIMEOUT_MS = 30_000
 const MAX_BYTES = 5_000_000

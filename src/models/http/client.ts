@@ -1,6 +1,6 @@
 import type { APIError, OpenAI } from 'openai'
+import { fetchOverHttp } from '../../core/http/fetch'
 import { ModelError } from '../../core/model'
-import { fetchOverHttp } from './fetch'
 
 export interface Endpoint {
   baseUrl: string

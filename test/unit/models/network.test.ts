@@ -10,7 +10,7 @@ import { promisify } from 'node:util'
 import { build } from 'esbuild'
 import { generate } from 'selfsigned'
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
-import { proxyFor } from '../../../src/models/http/proxy'
+import { proxyFor } from '../../../src/core/http/proxy'
 import { chunk, startStream } from '../../support/mock-model'
 import { connect, listen, STOP, setup, stoppedServer } from './harness'
 

@@ -1,9 +1,10 @@
 import { EventEmitter } from 'node:events'
+import type { SecretStore } from '../../../core/credential'
 import type { Config } from '../../../node/config'
 import { ProcessGroups } from '../../../node/process-groups'
 import { type Hold, Server, type ServerHost } from './server'
 import { type Definition, findServers } from './sources'
-import { type SecretStore, Vault } from './vault'
+import { Vault } from './vault'
 
 /** A change to any of these makes it another server. */
 const IDENTITY = ['fingerprint', 'problem', 'givenName', 'home'] as const

@@ -1,13 +1,6 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import type { SecretStore } from '../../../core/credential'
 import { secretsOfInput } from './secrets'
 import type { Definition } from './sources'
-
-/** As much of VS Code's secret storage as is needed. */
-export interface SecretStore {
-  get(key: string): PromiseLike<string | undefined>
-  store(key: string, value: string): PromiseLike<void>
-}
 
 /** Keeps tokens and inputs, and remembers the secrets that pass through it, for them to be redacted. */
 export class Vault {
@@ -41,19 +34,5 @@ export class Vault {
 
   storeInputs({ fingerprint }: Definition, values: Record<string, string>): Promise<void> {
     return this.write(`inputs:${fingerprint}`, values)
-  }
-}
-
-/** For the command line. Its name makes it a secret file to the policy too. */
-export function secretFile(home: string): SecretStore {
-  const path = join(home, 'credentials.json')
-  const read = (): Record<string, string> => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {})
-  return {
-    get: async (key) => read()[key],
-    async store(key, value): Promise<void> {
-      const { default: writeAtomically } = await import('write-file-atomic')
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-      writeAtomically.sync(path, `${JSON.stringify({ ...read(), [key]: value }, null, 2)}\n`, { mode: 0o600 })
-    },
   }
 }

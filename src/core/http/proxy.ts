@@ -1,6 +1,6 @@
 import type { Agent } from 'node:http'
 import { getProxyForUrl } from 'proxy-from-env'
-import { isLoopback } from '../presets'
+import { isLoopback } from './loopback'
 
 const agents = new Map<string, Agent>()
 

@@ -1,8 +1,12 @@
 import type { IncomingMessage, RequestOptions } from 'node:http'
-import { isDropped } from '../errors'
 import { agentFor } from './proxy'
 
 const ignore = (): void => undefined
+
+/** The other end closed a connection that was working. */
+export function isDropped({ code }: { code?: string }): boolean {
+  return code === 'ECONNRESET' || code === 'EPIPE'
+}
 
 /**
  * As much of `fetch` as a provider's SDK needs, over `node:http`. The built-in one gives up after 300 s of
