@@ -2,12 +2,14 @@
 import { hash } from 'node:crypto'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Managed } from '../core/managed'
 import { expandHome } from '../core/paths'
 import type { Permissions } from '../core/policy/host'
 import { rulesOf, type Settings } from '../core/settings'
 import type { Grant } from '../protocol/entries'
 import { approvalsPath, readApprovals, updateApprovals } from './approvals'
+import { loadManaged, SYSTEM_POLICY } from './managed'
 import { type Layer, readLayer, toLayer } from './settings-file'
 
 type Env = NodeJS.ProcessEnv
@@ -45,6 +47,8 @@ export interface ConfigSources {
   project?: Layer[]
   /** Flags, or what the user has just picked. */
   overrides?: Layer[]
+  /** For tests. No setting, flag or variable reaches it. */
+  systemPolicy?: string
 }
 
 export interface Config {
@@ -64,6 +68,7 @@ export interface Config {
 export interface ServerList {
   source: string
   entries: Record<string, unknown>
+  isManaged?: boolean
 }
 
 export const tillerHome = (env: Env): string => resolve(expandHome(env.TILLER_HOME || join(homedir(), '.tiller')))
@@ -76,8 +81,11 @@ export async function loadConfig({
   user = [],
   project = [],
   overrides = [],
+  systemPolicy = SYSTEM_POLICY,
 }: ConfigSources): Promise<Config> {
   const home = tillerHome(env)
+  const managed = await loadManaged(home, systemPolicy, env.TILLER_POLICY || undefined)
+  const policy: Layer = { source: managed?.owner ?? '', settings: managed?.settings ?? {}, warnings: [] }
   const projectPath = join(root, '.tiller', 'config.jsonc')
   // In the home folder itself, the project's file is the user's own.
   const inProject = projectPath === userConfigPath(home) ? project : [await readLayer(projectPath), ...project]
@@ -91,7 +99,8 @@ export async function loadConfig({
     variables.push(toLayer(ORCHESTRATOR, { experimental: { orchestrator: !/^(0|false|no|off)$/i.test(orchestrator) } }))
   const own = [await readLayer(userConfigPath(home)), ...user]
   const layers = [...own.map(withoutServers), ...projects, ...variables, ...overrides.map(withoutServers)]
-  const { permission: _, ...settings } = layers.filter((layer) => !unapproved.includes(layer)).reduce(merge, {})
+  const inForce = layers.filter((layer) => !unapproved.includes(layer))
+  const { permission: _, ...settings } = [...inForce, withoutServers(policy)].reduce(merge, {})
   return {
     home,
     root,
@@ -101,15 +110,18 @@ export async function loadConfig({
       rules: layers.filter((layer) => !unvetted.includes(layer)).flatMap((layer) => rulesOf(layer.settings)),
       limits: unvetted.flatMap((layer) => rulesOf(layer.settings)).filter(({ action }) => action !== 'allow'),
       grants: approvals.grants,
+      fixed: rulesOf(policy.settings).map((rule) => ({ ...rule, fixedBy: policy.source })),
+      managed,
     },
     unapproved,
     servers: {
-      own: [...own, ...overrides].map(serversOf),
+      own: [...[...own, ...overrides].map(serversOf), { ...serversOf(policy), isManaged: true }],
       project: inProject.map(serversOf),
       approved: approvals.servers ?? [],
       disabled: approvals.disabledServers ?? [],
     },
-    warnings: layers.flatMap((layer) => layer.warnings),
+    warnings: [...layers.flatMap((layer) => layer.warnings), ...inForce.flatMap((layer) => overruled(layer, policy))],
+    managed,
   }
 }
 
@@ -130,6 +142,17 @@ export function storeGrants({ home, root }: Config, added: Grant[]): Promise<voi
 /** A provider is for the endpoint named beside or below it, not for one that a higher layer names. */
 function merge(below: Settings, { settings }: Layer): Settings {
   return { ...below, ...(settings.baseUrl && below.provider ? { provider: undefined } : {}), ...settings }
+}
+
+/** Rules and servers add up, so only the other settings can be overruled. */
+function overruled({ source, settings }: Layer, policy: Layer): string[] {
+  const { permission: _, mcp: __, ...locked } = policy.settings
+  return Object.entries(locked).flatMap(([name, value]) => {
+    const own = settings[name as keyof Settings]
+    return own === undefined || isDeepStrictEqual(own, value)
+      ? []
+      : `${source}: "${name}" is locked by ${policy.source}, so yours is ignored.`
+  })
 }
 
 const serversOf = ({ source, settings }: Layer): ServerList => ({ source, entries: settings.mcp?.servers ?? {} })

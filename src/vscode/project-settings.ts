@@ -4,6 +4,7 @@ import { dirname } from 'node:path'
 import * as vscode from 'vscode'
 import { approvalsPath } from '../node/approvals'
 import { approveProjectSettings, tillerHome, userConfigPath } from '../node/config'
+import { PolicyError } from '../node/managed'
 import { ConfigError } from '../node/settings-file'
 import type { Configuration } from './configuration'
 import { asPlainText } from './errors'
@@ -14,6 +15,7 @@ export async function openSettings(): Promise<void> {
 
 /** Opens the file that has an error, if one has, and otherwise the user's own. */
 export async function openConfig({ error }: Configuration): Promise<void> {
+  if (error instanceof PolicyError) throw error
   const path = error instanceof ConfigError ? error.source : userConfigPath(tillerHome(process.env))
   if (error && !existsSync(path)) return openSettings()
   if (!existsSync(path)) {

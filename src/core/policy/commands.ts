@@ -9,7 +9,7 @@ import { type Context, judgeFile } from './files'
 import type { Permissions } from './host'
 import { irreplaceable } from './places'
 import { judgeGit, judgeRemoval, judgeSearch } from './reach'
-import { decidingRule, matchesText } from './rules'
+import { decidingRule, fixedVerdict, matchesText } from './rules'
 import { ALLOW, ask, deny, strictest } from './verdicts'
 
 const BATCH = 200
@@ -75,13 +75,16 @@ function judgePart(permissions: Permissions, { text, aliases = [], kind, reason 
         (action === 'allow' ? [text] : [text, ...aliases]).some((spelling) => matchesText(pattern, spelling)),
       )
     : undefined
+  const fixed = fixedVerdict(rule, `"${oneLine(text, 60)}"`)
+  if (fixed) return fixed
   if (rule?.action === 'deny') return deny(`The rule "${rule.pattern}" forbids "${oneLine(text, 60)}".`)
   if (kind === 'unread') return ask(reason)
   if (permissions.level === 'allowAll') {
     // What is hidden could be just what a rule forbids.
-    const forbids = [...permissions.rules, ...permissions.limits, ...(permissions.roles ?? []).flat()].some(
-      (each) => each.kind === 'bash' && each.action === 'deny',
-    )
+    const { rules, limits, roles = [], fixed = [] } = permissions
+    const forbids = [rules, limits, ...roles, fixed]
+      .flat()
+      .some((each) => each.kind === 'bash' && (each.action === 'deny' || (each.action === 'ask' && each.fixedBy)))
     return kind === 'hidden' && forbids ? ask(reason) : ALLOW
   }
   if (kind !== 'reads' && kind !== 'acts') return ask(reason)

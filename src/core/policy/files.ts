@@ -9,7 +9,7 @@ import type { Access } from '../shell/parts'
 import { CONFIGURATION, type Guard, SECRET, spellsOut, WRITE_GUARDS } from './guards'
 import type { Permissions, PolicyHost } from './host'
 import { isForTheModel, isInTillerHome, isScratch, type Places, rootOf } from './places'
-import { decidingRule, isAbsolutePattern, literalPattern, matchesPath } from './rules'
+import { decidingRule, fixedVerdict, isAbsolutePattern, literalPattern, matchesPath } from './rules'
 import { ALLOW, ask, deny, strictest } from './verdicts'
 
 /** All that one verdict rests on. */
@@ -45,6 +45,8 @@ export function judgeSpelling(context: Context, mode: Mode, path: string, isReal
   const rule = decidingRule(permissions, kind, matches)
   const shown = (): string => shortPath(workspace.roots, path)
   const verb = kind === 'edit' ? 'changing' : 'reading'
+  const fixed = rule?.fixedBy && fixedVerdict(rule, `${verb} ${shown()}`)
+  if (fixed) return fixed
   if (rule?.action === 'deny') return deny(`The rule "${rule.pattern}" forbids ${verb} ${shown()}.`)
   // A broad rule that allows neither lifts a guard nor hides a narrow one that does.
   const lifted = decidingRule(permissions, kind, (each) => matches(each) && (each.action !== 'allow' || lifts(each)))

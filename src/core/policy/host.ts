@@ -1,4 +1,5 @@
 import type { Grant, PermissionLevel } from '../../protocol/entries'
+import type { Managed } from '../managed'
 import type { Rule } from '../settings'
 import type { Workspace } from '../workspace'
 
@@ -12,6 +13,9 @@ export interface Permissions {
   /** The rules of the mode, and of a sub-agent's role. In each the last that matches counts, where it is stricter. */
   roles?: Rule[][]
   grants: Grant[]
+  /** The organisation's rules, which outrank the user's, their grants and their level. */
+  fixed?: Rule[]
+  managed?: Managed
 }
 
 /** Looks at what a command would find. */

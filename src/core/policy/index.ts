@@ -6,7 +6,7 @@ import type { PolicyHost } from './host'
 import { judgeMcp } from './mcp'
 import { judgeMemory } from './memory'
 import { findPlaces, type Places } from './places'
-import { judgeSkill } from './skills'
+import { judgeHarness, judgeSkill } from './skills'
 import { ask, deny, strictest } from './verdicts'
 import { judgeWeb } from './web'
 
@@ -34,7 +34,7 @@ export function createPolicy(host: PolicyHost): Policy {
         ...writes.map((path) => judgeFile(context, 'write', path)),
         ...reads.map((path) => judgeFile(context, 'read', path)),
         ...reveals.map((path) => judgeFile(context, 'mention', path)),
-        ...(harness ? [ask(harness.warning), judgeSkill(context.permissions, { name: harness.name, rules: [] })] : []),
+        ...(harness ? [ask(harness.warning), judgeHarness(context.permissions, harness.name)] : []),
         ...(memory ? [judgeMemory(context.permissions, memory)] : []),
         ...(skill ? [judgeSkill(context.permissions, skill)] : []),
         ...(mcp ? [judgeMcp(context.permissions, mcp.name)] : []),

@@ -2,14 +2,16 @@
 import { isAbsolute, relative } from 'node:path'
 import picomatch from 'picomatch'
 import { expandHome, isInside, slashed } from '../paths'
+import type { Verdict } from '../permissions'
 import type { Rule } from '../settings'
 import type { Permissions } from './host'
+import { ask, deny } from './verdicts'
 
 const IGNORES_CASE = process.platform === 'win32' || process.platform === 'darwin'
 
 /** The rule that decides, if any does. A grant counts as a rule that allows, where no rule denies. */
 export function decidingRule(
-  { rules, limits, roles = [], grants }: Permissions,
+  { rules, limits, roles = [], grants, fixed = [] }: Permissions,
   kind: Rule['kind'],
   matches: (rule: Rule) => boolean,
 ): Rule | undefined {
@@ -17,12 +19,22 @@ export function decidingRule(
   const own = rules.findLast(applies)
   const ofRoles = roles.flatMap((role) => role.findLast(applies) ?? []).filter(({ action }) => action !== 'allow')
   const limiting = [...limits.filter(applies), ...ofRoles]
+  const above = fixed.findLast(applies)
+  if (above?.action === 'allow') return ofRoles.find(({ action }) => action === 'deny') ?? ofRoles[0] ?? above
   return (
-    [own, ...limiting].find((rule) => rule?.action === 'deny') ??
+    [above, own, ...limiting].find((rule) => rule?.action === 'deny') ??
+    above ??
     grants.map((grant): Rule => ({ ...grant, action: 'allow' })).find(applies) ??
     limiting[0] ??
     own
   )
+}
+
+/** What the organisation has fixed holds at every level, and "Always allow" would not lift it. */
+export function fixedVerdict(rule: Rule | undefined, subject: string): Verdict | undefined {
+  if (!rule?.fixedBy || rule.action === 'allow') return undefined
+  const by = `The rule "${rule.pattern}" of ${rule.fixedBy}`
+  return rule.action === 'deny' ? deny(`${by} forbids ${subject}.`) : ask(`${by} asks before ${subject}.`)
 }
 
 /** Patterns are few, and are matched at every call. */

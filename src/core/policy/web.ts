@@ -3,7 +3,7 @@ import type { WebHost } from '../../protocol/entries'
 import type { Verdict } from '../permissions'
 import type { Rule } from '../settings'
 import type { Permissions } from './host'
-import { decidingRule, matchesText } from './rules'
+import { decidingRule, fixedVerdict, matchesText } from './rules'
 import { ALLOW, ask, deny } from './verdicts'
 
 const REASONS: Record<WebHost['reach'], string> = {
@@ -18,6 +18,8 @@ export function judgeWeb(permissions: Permissions, { host, reach }: WebHost, isR
   const spellings = [host, name, domainToUnicode(name)]
   const matches = ({ pattern }: Rule): boolean => spellings.some((each) => matchesText(pattern.toLowerCase(), each))
   const rule = decidingRule(permissions, 'web', matches)
+  const fixed = fixedVerdict(rule, `the host ${host}`)
+  if (fixed) return fixed
   if (rule?.action === 'deny') return deny(`A rule denies the host ${host}.`)
 
   const reason = `${host} ${REASONS[reach]}`

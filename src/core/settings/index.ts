@@ -42,6 +42,8 @@ export interface Rule {
   kind: keyof z.infer<typeof Permission>
   pattern: string
   action: Action
+  /** Who fixed it, if it is the organisation's. */
+  fixedBy?: string
 }
 
 export const DEFAULT_MEMORY_TOKENS = 1500

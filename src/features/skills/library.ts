@@ -1,5 +1,7 @@
 /** The one gate to skills: every path by which the model or the user reaches one asks here. */
 import { dirname } from 'node:path'
+import { forbids } from '../../core/managed'
+import { slashed } from '../../core/paths'
 import type { Permissions } from '../../core/policy/host'
 import { judgeSkill } from '../../core/policy/skills'
 import { createRanker, type Ranker } from '../../core/search'
@@ -21,7 +23,9 @@ export class Library {
   }
 
   action(skill: Skill): 'allow' | 'ask' | 'deny' {
-    return judgeSkill(this.permissions(), skill).kind
+    const permissions = this.permissions()
+    const names = [skill.name, slashed(skill.path), ...(skill.origin === 'built-in' ? ['(built-in)'] : [])]
+    return forbids(permissions.managed, 'skills', ...names) ? 'deny' : judgeSkill(permissions, skill).kind
   }
 
   forUser(): Skill[] {

@@ -67,6 +67,9 @@ function exists(path: string): boolean {
 function check(source: string, value: unknown): Policy {
   const unknown: string[] = []
   const policy = parseLoosely(source, Policy, value, unknown)
+  // In the user's settings these mean "not set", but here the author may have meant "none".
+  const [empty] = Object.entries(Object(Object(value).allow)).find(([, list]) => (list ?? '') === '') ?? []
+  if (empty) throw new ConfigError(source, `allow.${empty}: expected a list.`)
   if (unknown.length > 0) throw new ConfigError(source, `"${unknown[0]}" is not known to this version of Tiller.`)
   if (policy.expires && policy.expires < new Date().toISOString().slice(0, 10))
     throw new ConfigError(source, `it expired on ${policy.expires}.`)

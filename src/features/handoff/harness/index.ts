@@ -1,6 +1,6 @@
 /** Other agents' CLIs as skills, for the user and for the model. docs/harnesses.md has the rules. */
 import { type Feature, Refusal, type SlashCommand } from '../../../core/feature'
-import { judgeSkill } from '../../../core/policy/skills'
+import { judgeHarness } from '../../../core/policy/skills'
 import { createToolbox } from '../../../core/toolbox'
 import { callForUser } from '../../../core/user-call'
 import type { HarnessInfo } from '../../../protocol/offer'
@@ -18,7 +18,7 @@ export function harnesses(host: HarnessHost): { feature: Feature; registered(): 
   function registered(): HarnessInfo[] {
     return ADAPTERS.flatMap((adapter) => {
       const { name, title, executable } = adapter
-      const isDenied = judgeSkill(host.permissions(), { name, rules: [] }).kind === 'deny'
+      const isDenied = judgeHarness(host.permissions(), name).kind === 'deny'
       const path = isDenied ? undefined : findExecutable(executable, host.env)
       return path
         ? { name, title, description: describe(adapter), argumentHint: 'brief', origin: 'built-in', path }

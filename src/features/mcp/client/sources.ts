@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
+import { forbids, type Managed } from '../../../core/managed'
 import { messageOf } from '../../../core/text'
 import { approvalsPath, updateApprovals } from '../../../node/approvals'
 import type { Config, ServerList } from '../../../node/config'
@@ -23,7 +24,7 @@ export interface Definition {
   folder: string
   /** Tiller's home, if the server is the user's own and so must keep out of the project's folder. */
   home?: string
-  /** Empty if there is a problem. */
+  /** Empty if it cannot be read. */
   entry: Entry
   problem?: string
   /** Those that the entry uses. */
@@ -37,7 +38,7 @@ type Listed = ServerList & { folder: string; inputs?: Input[]; isOwn?: boolean; 
 
 /** `problems` are those that no listed server can show. The user's own servers win, so that a project cannot take their place. */
 export async function findServers(
-  { servers, root, home }: Config,
+  { servers, root, home, managed }: Config,
   roots: readonly string[],
 ): Promise<{ definitions: Definition[]; problems: string[] }> {
   const problems: string[] = []
@@ -53,7 +54,7 @@ export async function findServers(
     ...servers.own.map((list) => ({ ...list, folder: root, isOwn: true, home })),
   )
   const all = lists.flatMap((list) =>
-    Object.entries(list.entries).map(([name, value]) => define(list, name, value, servers.approved)),
+    Object.entries(list.entries).map(([name, value]) => define(list, name, value, servers.approved, managed)),
   )
   const byName = new Map(all.map((definition) => [definition.name, definition]))
   for (const { name, givenName, source } of all) {
@@ -114,16 +115,20 @@ function readInput(source: string, value: unknown): Input[] {
 }
 
 function define(
-  { source, folder, inputs: declared, isOwn, home }: Listed,
+  { source, folder, inputs: declared, isOwn, isManaged, home }: Listed,
   given: string,
   value: unknown,
   approved: string[],
+  managed?: Managed,
 ): Definition {
   const name = serverName(given)
   let entry: Entry = {}
   let problem: string | undefined
   try {
     entry = parseEntry(source, value)
+    // By what it starts or where it connects, since anyone can give a server any name.
+    const target = entry.url ?? [entry.command, ...(entry.args ?? [])].join(' ')
+    problem = isManaged ? undefined : forbids(managed, 'mcpServers', target)
   } catch (error) {
     problem = messageOf(error)
   }
