@@ -1,46 +1,59 @@
-import { cpSync, rmSync } from 'node:fs'
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { isBuiltin } from 'node:module'
-import { build } from 'esbuild'
+import { build, transform } from 'esbuild'
 import { WEBVIEW_OPTIONS } from './scripts/webview-options.mjs'
 
 const common = { bundle: true, minify: true, logLevel: 'warning', outdir: 'dist' }
+const target = { platform: 'node', target: 'node20' }
+const asCommonJs = { ...target, format: 'cjs', supported: { 'dynamic-import': false } }
 const node = {
   ...common,
-  platform: 'node',
-  target: 'node20',
+  ...target,
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },
-  supported: { 'dynamic-import': false },
   external: ['vscode', '@vscode/ripgrep'],
 }
 
-// esbuild splits only ES modules, which are slower to start. So each package that is loaded
-// with import() becomes a CommonJS chunk of its own, which the extension and the CLI share.
-const chunks = {}
+// Each package that is loaded with import() is a bundle of its own, so that one in CommonJS keeps its named exports.
+const packages = {}
 const lazyPackages = {
   name: 'lazy-packages',
   setup: (builder) =>
     builder.onResolve({ filter: /^[^.]/ }, ({ kind, path }) => {
       if (kind !== 'dynamic-import' || isBuiltin(path) || node.external.includes(path)) return
       const chunk = `chunks/${path.replace('@', '').replaceAll('/', '-')}`
-      chunks[chunk] = path
+      packages[chunk] = path
       return { path: `./${chunk}.js`, external: true }
     }),
 }
 
+/** esbuild splits only ES modules, which are slower to start, so its output is turned into CommonJS afterwards. */
+async function buildFrontEnds() {
+  const { outputFiles } = await build({
+    ...node,
+    entryPoints: { extension: 'src/vscode/extension.ts', cli: 'src/cli/main.ts' },
+    ...{ format: 'esm', splitting: true, chunkNames: 'part-[name]-[hash]', write: false },
+    plugins: [lazyPackages],
+  })
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, { ...asCommonJs, minify: true })
+    writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 })
+  }
+}
+
 async function buildHosts() {
-  const entryPoints = {
-    extension: 'src/vscode/extension.ts',
-    cli: 'src/cli/main.ts',
+  const workers = {
     'workflow-worker': 'src/features/workflows/sandbox/worker.ts',
     'web-worker': 'src/features/web/worker.ts',
   }
-  await build({ ...node, entryPoints, plugins: [lazyPackages] })
-  await build({ ...node, entryPoints: chunks })
+  await Promise.all([
+    buildFrontEnds(),
+    build({ ...node, ...asCommonJs, entryPoints: workers, plugins: [lazyPackages] }),
+  ])
+  await build({ ...node, ...asCommonJs, entryPoints: packages })
 }
 
-const buildWebview = () => build({ ...common, ...WEBVIEW_OPTIONS })
-
 rmSync('dist', { recursive: true, force: true })
-await Promise.all([buildHosts(), buildWebview()])
+mkdirSync('dist')
+await Promise.all([buildHosts(), build({ ...common, ...WEBVIEW_OPTIONS })])
 for (const folder of ['sample', 'skills', 'workflows']) cpSync(`media/${folder}`, `dist/${folder}`, { recursive: true })

@@ -5,6 +5,7 @@ import { createServer } from 'node:http'
 import { join, resolve } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { forbids } from '../../src/core/managed'
+import { judgeWeb } from '../../src/core/policy/web'
 import { findServers } from '../../src/features/mcp'
 import { approveProjectSettings, loadConfig, storeGrants } from '../../src/node/config'
 import { toLayer } from '../../src/node/settings-file'
@@ -82,14 +83,14 @@ test.each(Object.keys(LAYERS))('no rule of version 1 yields to %s', async (layer
     expect(problem).toContain('Example IT does not allow')
 
   const steps = [
-    ...['git push origin', 'env curl example.net', 'cat customers/a.txt'].map((command) => call('bash', { command })),
+    ...['git push nowhere', 'env curl --version', 'cat customers/a.txt'].map((command) => call('bash', { command })),
     call('read_file', { file_path: 'customers/a.txt' }),
-    call('tool', { name: 'web_fetch', arguments: { url: 'https://page.invalid/' } }),
   ]
   const chat = await play({}, steps, { project, config: () => config, unattended: true })
   expect(chat.of('result').map(({ outcome, text }) => [outcome, text.includes('Example IT')])).toEqual(
-    Array(5).fill(['denied', true]),
+    Array(4).fill(['denied', true]),
   )
+  expect(judgeWeb(config.permissions, { host: 'example.net', reach: 'public' }, false).kind).toBe('deny')
   const { skills, harnesses } = await chat.session.offer()
   expect(skills.map(({ origin }) => origin)).toEqual(Array(4).fill('built-in'))
   expect(harnesses).toEqual([])
