@@ -1,28 +1,27 @@
 import { join } from 'node:path'
-import type { Model } from '../core/model'
 import { createDemo, DEMO_PROMPT } from '../features/demo'
-import { baseUrlOf, keyFromEnv, modelOptions } from '../models/endpoint'
-import { modelFamily } from '../models/family'
-import { presetFor } from '../models/presets'
 import { type Config, loadConfig } from '../node/config'
 import type { TurnEndEntry } from '../protocol/entries'
 import type { TillerSession } from '../wiring'
+import type { Missing } from '../wiring/models'
 import { hubHere, reportTrouble } from './mcp'
-import { openHere } from './open'
+import { accountsHere, modelsHere, type Options, openHere } from './open'
 import { type Flags, flagLayers, UsageError } from './options'
 import { printAside, printJson, printProposal, printSuggestions, textPrinter } from './print'
 
 const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, paused: 3, cancelled: 130 }
 
-export function runPrompt(prompt: string, flags: Flags, config: Config): Promise<number> {
-  const { env } = process
-  const baseUrl = baseUrlOf(config.settings, env)
-  const options = modelOptions(config.settings, baseUrl, flags['api-key'] ?? keyFromEnv(baseUrl, env))
-  if (!('missing' in options)) return runTurn(prompt, flags, config, modelFamily(options), env)
-  if (options.missing === 'model') throw new UsageError(`Name a model of ${baseUrl} with --model or TILLER_MODEL.`)
-  throw new UsageError(
-    `There is no API key. Set ${presetFor(baseUrl)?.keyVariable}, name another endpoint with --base-url, or try --demo.`,
-  )
+const HINTS: Partial<Record<Missing['what'], string>> = {
+  model: ' Name one with --model or TILLER_MODEL.',
+  key: ' You can also name another endpoint with --base-url, or try --demo.',
+}
+
+export async function runPrompt(prompt: string, flags: Flags, config: Config): Promise<number> {
+  const accounts = accountsHere(config)
+  const models = await modelsHere(config, flags, accounts)
+  const missing = models.missing()
+  if (missing) throw new UsageError(missing.message + (HINTS[missing.what] ?? ''))
+  return runTurn(prompt, flags, config, { models, accounts, env: process.env })
 }
 
 export async function runDemo(flags: Flags): Promise<number> {
@@ -33,9 +32,9 @@ export async function runDemo(flags: Flags): Promise<number> {
     )
     const overrides = await flagLayers({ yes: true })
     const config = await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root, overrides })
-    return await runTurn(DEMO_PROMPT, { json: flags.json }, config, () => demo.model, {
-      ...process.env,
-      ...demo.env,
+    return await runTurn(DEMO_PROMPT, { json: flags.json }, config, {
+      models: { get: () => demo.model, keys: new Set() },
+      env: { ...process.env, ...demo.env },
     })
   } finally {
     demo.remove()
@@ -46,12 +45,11 @@ async function runTurn(
   text: string,
   flags: Flags,
   config: Config,
-  models: (name?: string) => Model,
-  env: NodeJS.ProcessEnv,
+  parts: Options & { env: NodeJS.ProcessEnv },
 ): Promise<number> {
-  const hub = hubHere(config, env)
+  const hub = hubHere(config, parts.env)
   reportTrouble(hub)
-  const session = openHere(config, { id: flags.resume, models, env, key: flags['api-key'], hub })
+  const session = openHere(config, { ...parts, id: flags.resume, hub })
   try {
     return await converse(session, text, flags)
   } finally {

@@ -1,24 +1,34 @@
-import type { Model } from '../core/model'
 import type { Workspace } from '../core/workspace'
+import { Accounts } from '../features/accounts'
 import type { Hub } from '../features/mcp'
 import type { Config } from '../node/config'
 import { diskWorkspace } from '../node/disk-workspace'
+import { secretFile } from '../node/secret-file'
 import { SessionStore } from '../node/session-store'
 import { openSession, openShell, type TillerSession } from '../wiring'
-import { UsageError } from './options'
+import { type Models, openModels } from '../wiring/models'
+import { type Flags, UsageError } from './options'
 
-interface Options {
+export interface Options {
   /** Of the chat to continue. */
   id?: string
-  models?(name?: string): Model
+  models?: Pick<Models, 'get' | 'keys'>
+  accounts?: Accounts
   env?: NodeJS.ProcessEnv
-  /** From the command line. */
-  key?: string
   hub?: Hub
 }
 
+export function accountsHere(config: Config): Accounts {
+  return new Accounts({ home: config.home, secrets: secretFile(config.home), settings: () => config.settings })
+}
+
+export function modelsHere(config: Config, flags: Flags, accounts: Accounts): Promise<Models> {
+  const given = { key: flags['api-key'], model: flags.model }
+  return openModels({ config: () => config, env: process.env, accounts, given })
+}
+
 /** A session in the working folder, with nobody to ask. */
-export function openHere(config: Config, { id, models, env = process.env, key, hub }: Options): TillerSession {
+export function openHere(config: Config, { id, models, accounts, env = process.env, hub }: Options): TillerSession {
   const store = new SessionStore(config.home, [config.root])
   if (id !== undefined && !store.has(id)) {
     throw new UsageError(`There is no chat "${id}" for this folder. "tiller sessions" lists those there are.`)
@@ -33,8 +43,9 @@ export function openHere(config: Config, { id, models, env = process.env, key, h
     config: () => config,
     // Only an answer to a question changes it.
     reloadConfig: async () => config,
-    model: (name) => models?.(name),
-    keys: () => (key ? [key] : []),
+    model: (name) => models?.get(name),
+    keys: () => models?.keys ?? [],
+    accounts,
     hub,
     unattended: true,
   })

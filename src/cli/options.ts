@@ -19,11 +19,12 @@ export const USAGE = `Usage: tiller -p PROMPT [options]    Carry out a request i
 Options:
   -p, --prompt TEXT          What to do
   -r, --resume SESSION_ID    Continue an earlier chat
-  -m, --model MODEL
+  -m, --model MODEL          As the endpoint names it, or PROVIDER/MODEL
       --mode MODE            build, plan, compose or one of your own
       --base-url URL         An OpenAI-compatible endpoint, with its /v1
       --api-key KEY          Better set TILLER_API_KEY: other users can see a command line
-      --provider NAME        openai, deepseek, openrouter, ollama, lmstudio or llamacpp
+      --provider NAME        openai, azure, anthropic, gemini, deepseek, mimo, openrouter,
+                             ollama, lmstudio, llamacpp or vllm
       --config FILE_OR_JSON  Settings on top of the usual ones
       --yes                  Allow commands and MCP calls. Whatever would still ask is denied
       --device               With login: use a code instead of this machine's browser

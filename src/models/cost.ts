@@ -1,13 +1,7 @@
+import type { Price } from '../core/settings/models'
 import type { Usage } from '../protocol/entries'
 import { catalogueCost } from './catalogue'
 import { positive } from './json'
-
-/** US dollars for a million tokens. */
-export interface Price {
-  input: number
-  cachedInput?: number
-  output: number
-}
 
 /** Adds the cost: by the user's price, else as the endpoint billed it, else by the catalogue. */
 export async function withCost(

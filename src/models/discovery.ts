@@ -3,7 +3,7 @@ import { ModelError } from '../core/model'
 import type { Endpoint } from './http/client'
 import { besideApi, getJson } from './http/get'
 import { isRecord, positive } from './json'
-import { PRESETS, type Preset } from './presets'
+import { serverName } from './presets'
 
 export interface ListedModel {
   id: string
@@ -39,7 +39,7 @@ export async function verifyKey(endpoint: Endpoint, signal?: AbortSignal): Promi
     )
 
   await listModels(endpoint, signal)
-  if (await refusal({ baseUrl: endpoint.baseUrl }, '/models')) return
+  if (await refusal({ baseUrl: endpoint.baseUrl, api: endpoint.api }, '/models')) return
   // A list that anyone may read proves nothing. OpenRouter and llama.cpp each guard one of these pages.
   const refusals = await Promise.all(['/key', besideApi(endpoint, '/props')].map((path) => refusal(endpoint, path)))
   signal?.throwIfAborted()
@@ -47,12 +47,10 @@ export async function verifyKey(endpoint: Endpoint, signal?: AbortSignal): Promi
   if (refused) throw refused
 }
 
-export async function findLocalServers(
-  candidates: Preset[] = PRESETS.filter((preset) => preset.local),
-): Promise<{ name: string; baseUrl: string }[]> {
+export async function findLocalServers(urls: string[]): Promise<{ name: string; baseUrl: string }[]> {
   const signal = AbortSignal.timeout(LOCAL_TIMEOUT_MS)
-  const lists = await Promise.allSettled(candidates.map(({ baseUrl }) => listModels({ baseUrl }, signal)))
-  return candidates
+  const lists = await Promise.allSettled(urls.map((baseUrl) => listModels({ baseUrl }, signal)))
+  return urls
     .filter((_, index) => lists[index]?.status === 'fulfilled')
-    .map(({ name, baseUrl }) => ({ name, baseUrl }))
+    .map((baseUrl) => ({ name: serverName(baseUrl), baseUrl }))
 }

@@ -6,9 +6,10 @@ import { proxyFor } from '../core/http/proxy'
 import { ModelError, type ModelErrorKind } from '../core/model'
 import type { Endpoint } from './http/client'
 import { isRecord, positive } from './json'
-import { presetFor } from './presets'
+import { presetFor, serverName } from './presets'
 
 interface Details {
+  status?: number
   /** The same request may work later. */
   retry?: boolean
   retryAfterMs?: number
@@ -49,7 +50,10 @@ export function explain(error: unknown, endpoint: Endpoint): ModelError {
   if (error instanceof ModelError) return error
   if (error instanceof ReportedError) return fromServer(error.body, endpoint)
   if (error instanceof TypeError) {
-    return new Failure('rejected', `The reply of ${nameOf(endpoint)} could not be understood: ${error.message}`)
+    return new Failure(
+      'rejected',
+      `The reply of ${serverName(endpoint.baseUrl)} could not be understood: ${error.message}`,
+    )
   }
   if (isRecord(error) && error.status === 407) {
     return new Failure('unreachable', 'The proxy wants a user name and password (407). Add them to its URL.')
@@ -67,8 +71,9 @@ function fromServer(body: unknown, endpoint: Endpoint, httpStatus?: number, head
   const kind = classify(whole, status)
   const moved = headers?.get('location')
   const words = redact(moved ? `It has moved to ${moved}` : wordsOf(report), endpoint).slice(0, MAX_QUOTED)
-  const lead = `${nameOf(endpoint)} ${httpStatus ? `answered ${httpStatus}` : 'reported an error'}`
+  const lead = `${serverName(endpoint.baseUrl)} ${httpStatus ? `answered ${httpStatus}` : 'reported an error'}`
   return new Failure(kind, words ? `${lead}: ${words}` : `${lead}.`, {
+    status: httpStatus,
     retry: kind === 'transient',
     retryAfterMs: headers && retryAfterMs(headers),
     complaint: (kind === 'rejected' || kind === 'transient') && status !== 429 ? whole : undefined,
@@ -134,10 +139,6 @@ function rootCause(error: unknown): NodeJS.ErrnoException {
   if (!(error instanceof Error)) return new Error(String(error))
   const inner = error instanceof AggregateError ? error.errors[0] : error.cause
   return inner ? rootCause(inner) : error
-}
-
-function nameOf({ baseUrl }: Endpoint): string {
-  return presetFor(baseUrl)?.name ?? new URL(baseUrl).host
 }
 
 /** A placeholder of a letter or two is no secret, and hiding it would garble the message. */

@@ -1,24 +1,22 @@
 import type { OpenAI } from 'openai'
 import type { Model, ModelEvent, ModelRequest, Reply } from '../core/model'
+import type { Effort, Price } from '../core/settings/models'
 import { bodyWriter } from './body'
 import { chatCompletions } from './chat/request'
-import { type Price, withCost } from './cost'
+import { withCost } from './cost'
 import { adapt, type Dialect, STANDARD } from './dialect'
-import { explain, Failure } from './errors'
-import { createClient } from './http/client'
+import { Failure } from './errors'
+import { authorized } from './http/authorized'
+import { apiOf, createClient, type Endpoint } from './http/client'
 import { streamEvents } from './http/stream'
-import { presetFor } from './presets'
 import { responses } from './responses/request'
 import { withRetries } from './retry'
 import { findWindow, type Window } from './window'
 import type { Wire, WireReply } from './wire'
 
-export interface ModelOptions {
+export interface ModelOptions extends Endpoint {
   model: string
-  baseUrl: string
-  apiKey?: string
-  /** A preset's id. By default, that of the base URL. */
-  provider?: string
+  effort?: Effort
   temperature?: number
   maxTokens?: number
   /** The longest silence to bear, before a reply or in the middle of one. */
@@ -31,8 +29,8 @@ export interface ModelOptions {
   retryDelayMs?: number
 }
 
-export function wireFor({ provider, baseUrl }: Pick<ModelOptions, 'provider' | 'baseUrl'>): Wire {
-  return (provider ?? presetFor(baseUrl)?.id) === 'openai' ? responses : chatCompletions
+export function wireFor(endpoint: Endpoint): Wire {
+  return apiOf(endpoint) === 'responses' ? responses : chatCompletions
 }
 
 export function createModel(options: ModelOptions): Model {
@@ -42,9 +40,14 @@ export function createModel(options: ModelOptions): Model {
   const origin = `${model} at ${baseUrl.replace(/[^/]*@|\/+$/g, '')}${wire.path}`
   const writeBody = bodyWriter(wire, options, origin)
   let known: Dialect = replayReasoning ? STANDARD : { ...STANDARD, reasoning: 'omitted' }
-  let client: OpenAI | undefined
+  let last: { apiKey?: string; client: OpenAI } | undefined
   let window: Promise<Window> | undefined
   let windowSettled = true
+
+  async function clientFor(keyed: Endpoint): Promise<OpenAI> {
+    if (!last || last.apiKey !== keyed.apiKey) last = { apiKey: keyed.apiKey, client: await createClient(keyed) }
+    return last.client
+  }
 
   /** Sends a request, and sends it again without whatever the server says that it will not take. */
   async function negotiate(
@@ -52,7 +55,6 @@ export function createModel(options: ModelOptions): Model {
     signal: AbortSignal,
     onEvent: (event: ModelEvent) => void,
   ): Promise<WireReply> {
-    client ??= await createClient(options)
     const warnings: string[] = []
     for (let dialect = known; ; ) {
       const { bytes, parameters } = writeBody(request, dialect)
@@ -62,15 +64,16 @@ export function createModel(options: ModelOptions): Model {
         onEvent(event)
       })
       try {
-        await streamEvents(client, { path: wire.path, body: bytes, timeoutMs, signal }, reader)
-        const reply = reader.finish()
+        const reply = await authorized(options, signal, async (keyed) => {
+          await streamEvents(await clientFor(keyed), { path: wire.path, body: bytes, timeoutMs, signal }, reader)
+          return reader.finish()
+        })
         // Only now is it clear that the changes were what the server wanted.
         known = dialect
         for (const text of warnings) onEvent({ type: 'warning', text })
         return reply
-      } catch (error) {
+      } catch (failure) {
         signal.throwIfAborted()
-        const failure = explain(error, options)
         const complaint = failure instanceof Failure && !streamed && failure.details.complaint
         const adapted = complaint && adapt(dialect, complaint, { parameters, messages: request.messages })
         if (!adapted) throw failure

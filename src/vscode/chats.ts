@@ -137,11 +137,11 @@ export class Chats {
   private start(log: Log, demo?: Demo, demoConfig?: Config): OpenChat {
     const { configuration } = this
     const config = (): Config => demoConfig ?? configuration.config ?? fail(configuration.error)
-    const model = (name?: string): Model | undefined => demo?.model ?? configuration.models?.(name)
+    const model = (name?: string): Model => demo?.model ?? configuration.models.get(name)
     const shell = (): Shell => openShell(config(), { ...commandEnv(), ...demo?.env })
     const roots: Workspace['roots'] = demo ? [demo.root] : this.roots
     const workspace = editorWorkspace(roots, this.terminal.mirror(shell()))
-    const keys = (): Set<string> => configuration.keys
+    const keys = (): string[] => configuration.keys
     const session = openSession({
       workspace,
       // Children work at once, so their commands stay out of the terminal, where they would interleave.

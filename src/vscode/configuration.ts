@@ -1,18 +1,16 @@
 import { homedir } from 'node:os'
 import * as vscode from 'vscode'
+import { whoLocked } from '../core/managed'
 import type { Model } from '../core/model'
 import { Settings } from '../core/settings'
 import { Accounts } from '../features/accounts'
-import { baseUrlOf, keyFromEnv, modelOptions } from '../models/endpoint'
-import { modelFamily } from '../models/family'
 import { type Config, loadConfig, tillerHome } from '../node/config'
 import { type Layer, toLayer } from '../node/settings-file'
+import { Models } from '../wiring/models'
 import { openFolders } from './workspace'
 
 export const USER_SETTINGS = 'Your VS Code settings'
 export const WORKSPACE_SETTINGS = "This workspace's VS Code settings"
-
-const secretName = (baseUrl: string): string => `key:${baseUrl}`
 
 /** The window's settings, its keys, and the model that they add up to. */
 export class Configuration implements vscode.Disposable {
@@ -20,24 +18,28 @@ export class Configuration implements vscode.Disposable {
   config?: Config
   /** Why the latest load failed. */
   error?: unknown
-  models?: (name?: string) => Model
+  readonly models: Models
   readonly accounts: Accounts
-  readonly keys = new Set<string>()
 
   private readonly changed = new vscode.EventEmitter<void>()
   readonly onDidChange = this.changed.event
-  private readonly stored = new Map<string, Thenable<string | undefined>>()
   private readonly listeners: vscode.Disposable
   /** What the user picked in this window, which beats even the environment. */
   private picked: Settings = {}
-  private modelIdentity?: string
+  /** The settings that the models were last worked out from. Secret storage is too slow to ask at every reload. */
+  private modelsFor?: string
   private loading: Promise<void> = Promise.resolve()
 
-  constructor(private readonly secrets: vscode.SecretStorage) {
+  constructor(secrets: vscode.SecretStorage) {
     this.accounts = new Accounts({
       home: tillerHome(process.env),
       secrets,
       settings: () => this.config?.settings ?? {},
+    })
+    this.models = new Models({
+      config: () => this.config ?? { settings: {} },
+      env: process.env,
+      accounts: this.accounts,
     })
     const reload = (): Promise<void> => this.reload()
     this.listeners = vscode.Disposable.from(
@@ -48,7 +50,7 @@ export class Configuration implements vscode.Disposable {
         this.picked = Object.fromEntries(Object.entries(this.picked).filter(isStill))
         void reload()
       }),
-      secrets.onDidChange(({ key }) => this.stored.delete(key) && reload()),
+      secrets.onDidChange(() => this.reloadAccounts()),
       vscode.workspace.onDidSaveTextDocument(({ fileName }) => fileName.endsWith('.jsonc') && reload()),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       vscode.workspace.onDidGrantWorkspaceTrust(reload),
@@ -56,11 +58,15 @@ export class Configuration implements vscode.Disposable {
   }
 
   get model(): Model | undefined {
-    return this.models?.()
+    return this.config && !this.models.missing() ? this.models.get() : undefined
   }
 
   get baseUrl(): string {
-    return baseUrlOf(this.config?.settings ?? {}, process.env)
+    return this.models.provider.baseUrl
+  }
+
+  get keys(): string[] {
+    return [...this.models.keys, ...this.accounts.secrets]
   }
 
   reload(): Promise<void> {
@@ -71,23 +77,28 @@ export class Configuration implements vscode.Disposable {
     return this.loading
   }
 
-  async keyFor(baseUrl: string): Promise<string | undefined> {
-    const name = secretName(baseUrl)
-    // A desktop without a keyring fails here, and the environment's key must still work.
-    const stored = this.stored.get(name) ?? this.secrets.get(name).then(undefined, () => undefined)
-    this.stored.set(name, stored)
-    const key = (await stored) ?? keyFromEnv(baseUrl, process.env)
-    if (key) this.keys.add(key)
-    return key
+  /** After a key or a sign-in has changed. */
+  reloadAccounts(): Promise<void> {
+    this.loading = this.loading.then(() => {
+      this.modelsFor = undefined
+    })
+    return this.reload()
   }
 
-  async storeKey(baseUrl: string, key: string): Promise<void> {
-    await this.secrets.store(secretName(baseUrl), key)
-    this.stored.set(secretName(baseUrl), Promise.resolve(key))
+  isLocked(name: keyof Settings): boolean {
+    return whoLocked(this.config?.managed, name) !== undefined
+  }
+
+  assertUnlocked(...names: string[]): void {
+    for (const name of names) {
+      const owner = whoLocked(this.config?.managed, name)
+      if (owner) throw new Error(`${owner} has locked the setting "${name}".`)
+    }
   }
 
   /** Stores the choice in the user's settings. */
   async pick(choice: Settings): Promise<void> {
+    this.assertUnlocked(...Object.keys(choice))
     const settings = vscode.workspace.getConfiguration('tiller')
     for (const [name, value] of Object.entries(choice))
       await settings.update(name, value, vscode.ConfigurationTarget.Global)
@@ -108,13 +119,10 @@ export class Configuration implements vscode.Disposable {
       project: [editorLayer(WORKSPACE_SETTINGS, 'workspaceValue')],
       overrides: [toLayer(USER_SETTINGS, this.picked)],
     })
-    const baseUrl = baseUrlOf(config.settings, process.env)
-    const options = modelOptions(config.settings, baseUrl, await this.keyFor(baseUrl))
     this.config = config
-    // The same model object is kept while it can be, since it remembers what its server accepts.
-    const identity = JSON.stringify(options)
-    if (identity !== this.modelIdentity) this.models = 'missing' in options ? undefined : modelFamily(options)
-    this.modelIdentity = identity
+    const identity = JSON.stringify([config.settings, config.managed])
+    if (identity !== this.modelsFor) await this.models.refresh()
+    this.modelsFor = identity
   }
 }
 

@@ -3,17 +3,14 @@ import * as vscode from 'vscode'
 import { ModelError } from '../core/model'
 import { messageOf, plural } from '../core/text'
 import { findLocalServers, listModels, verifyKey } from '../models/discovery'
-import { PRESETS, type Preset, presetFor } from '../models/presets'
+import { PRESETS, presetFor } from '../models/presets'
+import { providerAt } from '../models/providers'
 import type { LocalServer } from '../protocol/sidebar'
 import type { Configuration } from './configuration'
 
-export function localServers({ config }: Configuration): Promise<LocalServer[]> {
-  const asPreset = (baseUrl: string): Preset => ({
-    id: '',
-    name: presetFor(baseUrl)?.name ?? new URL(baseUrl).host,
-    baseUrl,
-  })
-  return findLocalServers(config?.settings.localServers?.map(asPreset))
+export function localServers({ config, models }: Configuration): Promise<LocalServer[]> {
+  const urls = config?.settings.localServers ?? PRESETS.flatMap(({ local, baseUrl }) => (local ? baseUrl : []))
+  return findLocalServers(urls.filter((url) => !models.forbidden(providerAt('custom', url))))
 }
 
 /** Says whether a model was chosen. */
@@ -38,9 +35,9 @@ export async function connectTo(configuration: Configuration, given: string): Pr
   const baseUrl = given.trim().replace(/\/+$/, '')
   const needsKey = presetFor(baseUrl)?.keyVariable !== undefined || (await wantsKey(baseUrl))
   if (needsKey) {
-    const key = await askForKey(baseUrl, await configuration.keyFor(baseUrl))
+    const key = await askForKey(baseUrl, await (await configuration.accounts.credentialFor(baseUrl))?.token())
     if (!key) return false
-    await configuration.storeKey(baseUrl, key)
+    await configuration.accounts.storeKey(baseUrl, key)
   }
   const model = await chooseModel(configuration, baseUrl)
   if (model === ANOTHER_PROVIDER) return connect(configuration)
@@ -122,7 +119,7 @@ async function chooseModel(
     const byName: Item = { label: '$(edit) Enter a model name…', value: TYPE_A_NAME, alwaysShow: true }
     const another: Item = { label: '$(plug) Connect another provider…', value: ANOTHER_PROVIDER, alwaysShow: true }
     try {
-      const models = await listModels({ baseUrl, apiKey: await configuration.keyFor(baseUrl) })
+      const models = await listModels({ baseUrl, credential: await configuration.accounts.credentialFor(baseUrl) })
       if (models.length === 0)
         return [{ ...byName, detail: 'The server lists no models. Download or load one first.' }, another]
       const listed = models

@@ -19,7 +19,7 @@ export interface SessionOptions {
   assets: string
   /** These are asked whenever they are needed, so that a change takes effect mid-chat. */
   config(): Config
-  /** The chosen model, or another of the same endpoint. */
+  /** The chosen model, or another by name. It may throw a `ModelError` that says why there is none. */
   model(name?: string): Model | undefined
   /** Keys that did not come from the environment. */
   keys(): Iterable<string>

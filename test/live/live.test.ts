@@ -30,7 +30,7 @@ describe.each([
 
   test('is found, and lists its model', async () => {
     const { baseUrl } = server
-    expect(await findLocalServers([{ id: name, name, baseUrl }])).toEqual([{ name, baseUrl }])
+    expect(await findLocalServers([baseUrl])).toMatchObject([{ baseUrl }])
     expect(await listModels(server)).toMatchObject([{ id: expect.stringContaining(server.model) }])
     await verifyKey({ baseUrl, apiKey: KEY })
   })

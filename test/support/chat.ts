@@ -1,8 +1,6 @@
 import { hash } from 'node:crypto'
 import { resolve } from 'node:path'
 import { expect, onTestFinished, vi } from 'vitest'
-import { modelOptions } from '../../src/models/endpoint'
-import { modelFamily } from '../../src/models/family'
 import { loadConfig } from '../../src/node/config'
 import { diskWorkspace } from '../../src/node/disk-workspace'
 import { SessionStore } from '../../src/node/session-store'
@@ -10,6 +8,7 @@ import { toLayer } from '../../src/node/settings-file'
 import { EMPTY_CHAT } from '../../src/protocol/chat'
 import { reduce } from '../../src/protocol/reduce'
 import { openSession, openShell } from '../../src/wiring'
+import { openModels } from '../../src/wiring/models'
 import { tempProject } from './files'
 import { MODEL, startMockModel } from './mock-model'
 
@@ -66,9 +65,13 @@ export async function startChat({
 } = {}) {
   const mock = givenMock ?? (await startMockModel(script, { contextWindow }))
   const env = { ...project.env, ...extraEnv }
-  const sources = { env, root: project.root, overrides: [toLayer('The test', { model: MODEL, ...settings })] }
+  const sources = {
+    env,
+    root: project.root,
+    overrides: [toLayer('The test', { model: MODEL, baseUrl: mock.baseUrl, ...settings })],
+  }
   const config = await loadConfig(sources)
-  const model = modelFamily({ ...modelOptions(config.settings, mock.baseUrl, env.TILLER_API_KEY), retryDelayMs: 1 })
+  const models = await openModels({ config: () => config, env, retryDelayMs: 1 })
   const store = new SessionStore(project.home, roots)
   const log = resume ? store.open(resume) : store.create()
   const session = openSession({
@@ -78,7 +81,7 @@ export async function startChat({
     env,
     config: () => config,
     reloadConfig: async () => Object.assign(config, await loadConfig(sources)),
-    model,
+    model: (name) => models.get(name),
     assets: resolve('dist'),
     keys: () => [],
     unattended: false,

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest'
-import { baseUrlOf, keyFromEnv } from '../../src/models/endpoint'
+import { keyFromEnv } from '../../src/models/endpoint'
 import { PRESETS } from '../../src/models/presets'
 import { approveProjectSettings, loadConfig } from '../../src/node/config'
 import { parseLayer, toLayer } from '../../src/node/settings-file'
+import { openModels } from '../../src/wiring/models'
 import { tempProject } from '../support/files'
 
 const load = (project, env = {}, more = {}) =>
@@ -64,7 +65,9 @@ test.each([
   expect(keyFromEnv(baseUrl, env)).toBe(key)
 })
 
-test('the endpoint follows the provider, or else the only key', () => {
-  expect([baseUrlOf({}, {}), baseUrlOf({}, { DEEPSEEK_API_KEY: 'd' })]).toEqual([OPENAI, DEEPSEEK])
-  for (const { id, baseUrl } of PRESETS) expect(baseUrlOf(toLayer('', { provider: id }).settings, {})).toBe(baseUrl)
+test('the endpoint follows the provider, or else the only key', async () => {
+  const baseUrlOf = async (settings, env) => (await openModels({ config: () => ({ settings }), env })).provider.baseUrl
+  expect([await baseUrlOf({}, {}), await baseUrlOf({}, { DEEPSEEK_API_KEY: 'd' })]).toEqual([OPENAI, DEEPSEEK])
+  for (const { id, baseUrl } of PRESETS)
+    expect(await baseUrlOf(toLayer('', { provider: id }).settings, {})).toBe(baseUrl)
 })

@@ -1,17 +1,27 @@
 import type { APIError, OpenAI } from 'openai'
+import type { Credential } from '../../core/credential'
 import { fetchOverHttp } from '../../core/http/fetch'
 import { ModelError } from '../../core/model'
+import type { Api } from '../../core/settings/models'
+import { presetFor } from '../presets'
 
 export interface Endpoint {
   baseUrl: string
+  /** By default, that of the URL's preset. */
+  api?: Api
   apiKey?: string
+  /** Supplies `apiKey` anew for each request. */
+  credential?: Credential
 }
+
+export const apiOf = ({ api, baseUrl }: Endpoint): Api => api ?? presetFor(baseUrl)?.api ?? 'chat'
 
 /** The longest delay that a timer can hold. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 /** An `openai` client that takes nothing from the environment, and leaves retries and timeouts to its caller. */
-export async function createClient({ baseUrl, apiKey }: Endpoint): Promise<OpenAI> {
+export async function createClient(endpoint: Endpoint): Promise<OpenAI> {
+  const { baseUrl, apiKey } = endpoint
   if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
     throw new ModelError('unreachable', `The base URL "${baseUrl}" is not an http:// or https:// address.`)
   }
@@ -34,7 +44,7 @@ export async function createClient({ baseUrl, apiKey }: Endpoint): Promise<OpenA
         fetch: fetchOverHttp,
       })
       // Set afterwards, because the constructor mixes OPENAI_CUSTOM_HEADERS into this option.
-      this._options.defaultHeaders = { authorization: key ? undefined : null, 'x-stainless-timeout': null }
+      this._options.defaultHeaders = { ...headersFor(endpoint, key), 'x-stainless-timeout': null }
     }
 
     /** Keeps the whole body, since only some servers put their complaint under `error`. */
@@ -43,4 +53,17 @@ export async function createClient({ baseUrl, apiKey }: Endpoint): Promise<OpenA
     }
   }
   return new Client()
+}
+
+/** `null` removes a header that the client would send. */
+function headersFor(endpoint: Endpoint, key?: string): Record<string, string | null> {
+  const authorization = key ? `Bearer ${key}` : null
+  if (apiOf(endpoint) !== 'messages') return { authorization }
+  const isKey = (endpoint.credential?.kind ?? 'key') === 'key'
+  return {
+    'anthropic-version': '2023-06-01',
+    'x-api-key': (isKey && key) || null,
+    // Other servers of this API differ in which header they read.
+    authorization: isKey && presetFor(endpoint.baseUrl)?.id === 'anthropic' ? null : authorization,
+  }
 }

@@ -81,6 +81,5 @@ test('findLocalServers finds model servers, and not stopped, silent or other one
     silent: await start(() => {}),
     website: await start((_request, response) => response.end('<html>')),
   }
-  const candidates = Object.entries(urls).map(([name, baseUrl]) => ({ id: name, name, baseUrl }))
-  expect(await findLocalServers(candidates)).toEqual([{ name: 'running', baseUrl: urls.running }])
+  expect(await findLocalServers(Object.values(urls))).toMatchObject([{ baseUrl: urls.running }])
 })

@@ -3,7 +3,7 @@ import { wireFor } from '../../../src/models/model'
 import { frame, MODEL } from '../../support/mock-model'
 import { PNG, raw, refuse, result, saved, setup, TOOLS, user } from './harness'
 
-const OPENAI = { provider: 'openai' }
+const OPENAI = { api: 'responses' }
 const REASONING = {
   type: 'reasoning',
   id: 'rs_1',
@@ -41,11 +41,11 @@ const HI = reply([message('Hi')])
 
 test.each([
   ['https://api.openai.com/v1', undefined, '/responses'],
-  ['https://gateway.example/v1', 'openai', '/responses'],
+  ['https://gateway.example/v1', 'responses', '/responses'],
   ['https://gateway.example/v1', undefined, '/chat/completions'],
   ['https://api.deepseek.com', undefined, '/chat/completions'],
-])('%s with provider %s is asked at %s', (baseUrl, provider, path) => {
-  expect(wireFor({ baseUrl, provider }).path).toBe(path)
+])('%s with the API %s is asked at %s', (baseUrl, api, path) => {
+  expect(wireFor({ baseUrl, api }).path).toBe(path)
 })
 
 test('asks statelessly, with flat tools and the cache key', async () => {
