@@ -1,0 +1,76 @@
+/** One folder on the disk, with its settings, models and MCP servers: what every front end but VS Code starts from. */
+import type { Log } from '../core/log'
+import type { Workspace } from '../core/workspace'
+import { Accounts } from '../features/accounts'
+import type { Hub } from '../features/mcp'
+import { type Config, type ConfigSources, loadConfig } from '../node/config'
+import { diskWorkspace } from '../node/disk-workspace'
+import { secretFile } from '../node/secret-file'
+import { SessionStore } from '../node/session-store'
+import { openSession, type TillerSession } from './index'
+import { Models, type ModelsHost } from './models'
+import type { SessionOptions } from './options'
+import { openHub, openShell } from './processes'
+
+export interface LocalOptions extends ConfigSources, Pick<ModelsHost, 'given'> {
+  /** The folder of the built files. */
+  assets: string
+}
+
+export class Local {
+  readonly store: SessionStore
+  readonly accounts: Accounts
+  readonly models: Models
+  readonly hub: Hub
+
+  static async open(options: LocalOptions): Promise<Local> {
+    const local = new Local(options, await loadConfig(options))
+    await local.models.refresh()
+    return local
+  }
+
+  private constructor(
+    private readonly options: LocalOptions,
+    public config: Config,
+  ) {
+    const { env, root, given } = options
+    const secrets = secretFile(config.home)
+    const current = (): Config => this.config
+    this.store = new SessionStore(config.home, [root])
+    this.accounts = new Accounts({ home: config.home, secrets, settings: () => this.config.settings })
+    this.models = new Models({ config: current, env, accounts: this.accounts, given })
+    this.hub = openHub({ env, secrets, config: current, roots: () => [root] })
+  }
+
+  /** Takes up what has changed on disk. */
+  async reload(): Promise<void> {
+    this.config = await loadConfig(this.options)
+    await this.models.refresh()
+  }
+
+  workspaceAt(root: string): Workspace {
+    return diskWorkspace([root], openShell(this.config, this.options.env))
+  }
+
+  /** By default nobody is there to ask. */
+  openSession(log: Log, own: Partial<SessionOptions> = {}): TillerSession {
+    const { env, assets, root } = this.options
+    const { accounts, hub, models } = this
+    return openSession({
+      ...{ log, env, assets, accounts, hub },
+      workspace: own.workspace ?? this.workspaceAt(root),
+      workspaceAt: (folder) => this.workspaceAt(folder),
+      config: () => this.config,
+      reloadConfig: () => this.reload(),
+      model: (name) => models.get(name),
+      keys: () => models.keys,
+      unattended: true,
+      ...own,
+    })
+  }
+
+  /** Ends the MCP servers. Close the sessions too. */
+  close(): Promise<void> {
+    return this.hub.close()
+  }
+}
