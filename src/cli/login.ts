@@ -1,11 +1,75 @@
+/** `tiller login` and `tiller logout`. */
+import { Accounts, type Way } from '../features/accounts'
+import { PRESETS } from '../models/presets'
 import type { Config } from '../node/config'
-import type { Flags } from './options'
+import { secretFile } from '../node/secret-file'
+import { browserHere, type ReadLine, withHiddenInput } from './input'
+import { type Flags, UsageError } from './options'
+import { printAside, printJson, printOut } from './print'
 
 export async function loginCommand(
-  _verb: 'login' | 'logout',
-  _args: string[],
-  _config: Config,
-  _flags: Flags,
+  verb: 'login' | 'logout',
+  [name, ...extra]: string[],
+  { home, settings, managed }: Config,
+  flags: Flags,
 ): Promise<number> {
-  return 1
+  if (extra.length > 0) throw new UsageError(`Name one provider or URL: tiller ${verb} PROVIDER_OR_URL.`)
+  const accounts = new Accounts({ home, secrets: secretFile(home), settings: () => settings, managed: () => managed })
+  const named = name && urlOf(name)
+  if (verb === 'logout') printOut(`${await accounts.signOut(named || (await onlyAccount(accounts)))}\n`)
+  else if (named) await withHiddenInput((readLine) => login(accounts, named, flags, readLine))
+  else await list(accounts, flags)
+  return 0
+}
+
+function urlOf(name: string): string {
+  if (/^https?:\/\//i.test(name) && URL.canParse(name)) return name
+  const reachable = PRESETS.filter(({ baseUrl }) => baseUrl?.startsWith('http'))
+  const url = reachable.find(({ id }) => id === name.toLowerCase())?.baseUrl
+  if (url) return url
+  // It is not repeated, since it may be a key given in the wrong place.
+  throw new UsageError(`Give an endpoint's URL, or one of ${reachable.map(({ id }) => id).join(', ')}.`)
+}
+
+async function list(accounts: Accounts, { json }: Flags): Promise<void> {
+  const stored = await accounts.list()
+  if (stored.length === 0) printAside('No key or sign-in is stored. Add one with "tiller login PROVIDER_OR_URL".')
+  for (const account of stored) {
+    if (json) printJson(account)
+    else printOut(`${account.baseUrl}: ${account.description}\n`)
+  }
+}
+
+async function onlyAccount(accounts: Accounts): Promise<string> {
+  const urls = (await accounts.list()).map(({ baseUrl }) => baseUrl)
+  if (urls.length > 1) throw new UsageError(`Name the one to sign out of: ${urls.join(', ')}.`)
+  if (!urls[0]) throw new Error('No key or sign-in is stored.')
+  return urls[0]
+}
+
+async function login(accounts: Accounts, url: string, { device }: Flags, readLine: ReadLine): Promise<void> {
+  const forbidden = accounts.whyForbidden(url)
+  if (forbidden) throw new Error(forbidden)
+  const way = accounts.waysFor(url).find(({ id }) => (id === 'oidc-device') === Boolean(device))
+  if (device && !way) throw new UsageError(`--device is for an endpoint that the signIn setting names. ${url} is not.`)
+  const key = accounts.issuerFor(url) ? undefined : await askForKey(url, way, readLine)
+  if (key) {
+    await accounts.storeKey(url, key)
+    return printOut(`Stored the key for ${url}.\n`)
+  }
+  if (!way) throw new Error('No key was given.')
+  const browser = browserHere(readLine)
+  await accounts.signIn(url, way, {
+    ...browser,
+    showCode: (code, page) => printAside(`Enter the code ${code} at ${page.href}`),
+    ...(device && { open: async (page) => printAside(`Sign in at ${page.href}`) }),
+  })
+  printOut(`Signed in to ${url}.\n`)
+}
+
+async function askForKey(url: string, way: Way | undefined, readLine: ReadLine): Promise<string | undefined> {
+  printAside(`Paste the key for ${url}, which is not shown${way ? `, or press Enter for "${way.name}"` : ''}:`)
+  const key = await readLine()
+  if (key && /[^!-~]/.test(key)) throw new Error('That is not a key: it has a space or an unusual character in it.')
+  return key
 }

@@ -1,15 +1,12 @@
 /** `tiller mcp`: the state of each server, and what one needs from the user before it can run. */
-import { createInterface } from 'node:readline'
-import { Writable } from 'node:stream'
 import { oneLine, plural } from '../core/text'
 import type { Hub, Input, Server, State } from '../features/mcp'
 import type { Config } from '../node/config'
 import { secretFile } from '../node/secret-file'
 import { openHub } from '../wiring'
+import { browserHere, type ReadLine, withHiddenInput } from './input'
 import { type Flags, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
-
-const SIGN_IN_MS = 300_000
 
 export const hubHere = (config: Config, env: NodeJS.ProcessEnv): Hub =>
   openHub({ env, secrets: secretFile(config.home), config: () => config, roots: () => [config.root] })
@@ -33,7 +30,7 @@ export async function mcpCommand([verb, name, ...extra]: string[], config: Confi
   const hub = hubHere(config, process.env)
   try {
     await hub.refresh()
-    const servers = name ? [await login(hub, name)] : hub.servers
+    const servers = name ? [await withHiddenInput((readLine) => login(hub, name, readLine))] : hub.servers
     await Promise.all(servers.map((server) => server.started))
     for (const problem of hub.problems) printAside(problem)
     if (servers.length === 0) printAside('No MCP server is configured.')
@@ -61,39 +58,29 @@ function describe({ name, state, problem, tools }: Server): string {
   return `${name}: ${wording[state] ?? problem ?? state}`
 }
 
-async function login(hub: Hub, name: string): Promise<Server> {
+async function login(hub: Hub, name: string, readLine: ReadLine): Promise<Server> {
   const server = hub.find(name)
   if (!server) throw new UsageError(`There is no MCP server "${name}". "tiller mcp" lists those there are.`)
   if (!server.isAllowed) return server
   const { definition } = server
   if (definition.inputs.length > 0) {
-    await hub.vault.storeInputs(definition, await askFor(definition.inputs))
+    await hub.vault.storeInputs(definition, await askFor(definition.inputs, readLine))
     server.start()
   }
   await server.started
   // One that is running may still want a sign-in for some of its tools.
-  if (server.state === 'needsSignIn' || (definition.entry.url && definition.inputs.length === 0)) {
-    const open = async (url: URL): Promise<void> => printAside(`Sign in at ${url.href}`)
-    await server.signIn({ open, signal: AbortSignal.timeout(SIGN_IN_MS) })
-  }
+  if (server.state === 'needsSignIn' || (definition.entry.url && definition.inputs.length === 0))
+    await server.signIn(browserHere(readLine))
   return server
 }
 
-/** Reads a line for each. What is typed is not echoed, since any may be a secret. */
-async function askFor(inputs: Input[]): Promise<Record<string, string>> {
-  const output = new Writable({ write: (_chunk, _encoding, done) => done() })
-  const reader = createInterface({ input: process.stdin, output, terminal: process.stdin.isTTY })
-  const lines = reader[Symbol.asyncIterator]()
+async function askFor(inputs: Input[], readLine: ReadLine): Promise<Record<string, string>> {
   const values: Record<string, string> = {}
-  try {
-    for (const { id, description, options, default: fallback } of inputs) {
-      printAside(oneLine(`${description ?? id}${options ? ` (${options.join(', ')})` : ''}:`, 300))
-      const { value, done } = await lines.next()
-      if (done) throw new Error(`No value was given for "${id}".`)
-      values[id] = value.trim() || (fallback ?? '')
-    }
-    return values
-  } finally {
-    reader.close()
+  for (const { id, description, options, default: fallback } of inputs) {
+    printAside(oneLine(`${description ?? id}${options ? ` (${options.join(', ')})` : ''}:`, 300))
+    const value = await readLine()
+    if (value === undefined) throw new Error(`No value was given for "${id}".`)
+    values[id] = value || (fallback ?? '')
   }
+  return values
 }

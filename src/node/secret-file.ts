@@ -1,17 +1,38 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import * as z from 'zod/mini'
 import type { SecretStore } from '../core/credential'
+import { withoutBom } from '../core/encoding'
+import { ConfigError } from './settings-file'
 import { withLock } from './writer-lock'
+
+const VERSION = 1
+
+const Secrets = z.record(z.string(), z.string())
+const Stored = z.object({ version: z.literal(VERSION), secrets: Secrets })
 
 /** For the command line. Its name makes it a secret file to the policy too. */
 export function secretFile(home: string): SecretStore {
   const path = join(home, 'credentials.json')
-  const read = (): Record<string, string> => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {})
   async function store(key: string, value?: string): Promise<void> {
     const { default: writeAtomically } = await import('write-file-atomic')
-    await withLock(home, () =>
-      writeAtomically.sync(path, `${JSON.stringify({ ...read(), [key]: value }, null, 2)}\n`, { mode: 0o600 }),
-    )
+    await withLock(home, () => {
+      const stored = { version: VERSION, secrets: { ...read(path), [key]: value } }
+      writeAtomically.sync(path, `${JSON.stringify(stored, null, 2)}\n`, { mode: 0o600 })
+    })
   }
-  return { get: async (key) => read()[key], store, delete: store }
+  return { get: async (key) => read(path)[key], store, delete: store }
+}
+
+function read(path: string): Record<string, string> {
+  if (!existsSync(path)) return {}
+  const text = withoutBom(readFileSync(path, 'utf8'))
+  try {
+    const value: unknown = JSON.parse(text)
+    // A file from before there were versions holds the secrets alone.
+    return Secrets.safeParse(value).data ?? Stored.parse(value).secrets
+  } catch {
+    // The parser's own message would quote the file.
+    throw new ConfigError(path, 'this is damaged, or from a newer version of Tiller. Correct or delete it.')
+  }
 }

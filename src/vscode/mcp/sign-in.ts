@@ -1,6 +1,7 @@
 import * as vscode from 'vscode'
 import { oneLine } from '../../core/text'
 import type { Hub, Input, Server } from '../../features/mcp'
+import { throughBrowser } from '../browser'
 import { asPlainText, withoutIcons } from '../errors'
 
 /** Asks for the entry's inputs, and then goes through the browser if the server wants that too. */
@@ -18,7 +19,7 @@ export async function signIn(hub: Hub, server: Server): Promise<void> {
     await server.started
     if (!needsSignIn(server)) return
   }
-  await throughBrowser(server)
+  await throughBrowser(server.name, (browser) => server.signIn(browser))
 }
 
 const needsSignIn = ({ state }: Server): boolean => state === 'needsSignIn'
@@ -32,27 +33,4 @@ async function askFor(
   if (!options) return vscode.window.showInputBox({ ...common, prompt, password, value })
   const items = options.map((option) => ({ label: withoutIcons(option), option }))
   return (await vscode.window.showQuickPick(items, { ...common, placeHolder: prompt }))?.option
-}
-
-async function throughBrowser(server: Server): Promise<void> {
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: `Signing in to ${server.name}`,
-    cancellable: true,
-  }
-  await vscode.window.withProgress(options, async (_, token) => {
-    const cancelled = new AbortController()
-    token.onCancellationRequested(() => cancelled.abort())
-    try {
-      await server.signIn({
-        signal: cancelled.signal,
-        forward: async (url) => (await vscode.env.asExternalUri(vscode.Uri.parse(url))).toString(true),
-        // A Uri would decode and encode the query again, which changes a `redirect_uri`. VS Code opens a string as it is.
-        open: async (url) =>
-          (await Reflect.apply(vscode.env.openExternal, vscode.env, [url.href])) || cancelled.abort(),
-      })
-    } catch (error) {
-      if (!cancelled.signal.aborted) throw error
-    }
-  })
 }

@@ -1,5 +1,4 @@
 /** The credentials for one server's address. The SDK speaks the protocol, and this keeps what it needs. */
-import { randomUUID } from 'node:crypto'
 import type {
   AuthOptions,
   FetchLike,
@@ -8,7 +7,7 @@ import type {
   StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from '@modelcontextprotocol/client'
-import { awaitRedirect } from './redirect'
+import { type Browser, withRedirect } from '../../../node/redirect'
 import { loadSdk } from './sdk'
 import type { Remote } from './target'
 import type { Vault } from './vault'
@@ -19,12 +18,7 @@ export class SignInNeeded extends Error {
   }
 }
 
-export interface Browser {
-  open(url: URL): Promise<unknown>
-  /** The address at which the browser reaches a port of this machine, if it runs on another. */
-  forward?(url: string): Promise<string>
-  signal: AbortSignal
-}
+export type { Browser }
 
 interface Credentials {
   redirectUrl: string
@@ -70,12 +64,10 @@ export class Account {
     const scope = this.challenge.scope && computeScopeUnion(granted, this.challenge.scope)
     const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: browser.signal })
     const options = { ...this.challenge, scope, serverUrl: remote.url, fetchFn }
-    const state = randomUUID()
-    const redirect = await awaitRedirect(state, callbackPort)
-    try {
+    await withRedirect(browser, { port: callbackPort }, async ({ url: redirectUrl, state, answer }) => {
       const provider: OAuthClientProvider = {
         ...this.provider(remote, {
-          redirectUrl: (await browser.forward?.(redirect.url)) ?? redirect.url,
+          redirectUrl,
           client: clientId ? { client_id: clientId, client_secret: clientSecret } : undefined,
         }),
         state: () => state,
@@ -85,10 +77,9 @@ export class Account {
         },
       }
       await beginSignIn(provider, options, remote)
-      await auth(provider, { ...options, ...(await redirect.answer(browser.signal)) })
-    } finally {
-      redirect.close()
-    }
+      const { code, query } = await answer()
+      await auth(provider, { ...options, authorizationCode: code, iss: query.get('iss') ?? undefined })
+    })
   }
 
   private provider(remote: Remote, credentials: Credentials): OAuthClientProvider {
