@@ -60,9 +60,9 @@ export class SessionStore {
     if (!history.some(({ type }) => type === 'user' || type === 'mode')) return fork
     fork.claim()
     try {
-      const isShared = (path: string): boolean =>
-        !/^((log|title|index|writer)\.|children$)/.test(relative(source.folder, path))
-      cpSync(source.folder, fork.folder, { recursive: true, filter: isShared, mode: constants.COPYFILE_FICLONE })
+      const isCopied = (path: string): boolean =>
+        !/^((log|title|index|writer)\.|(children|share)$)/.test(relative(source.folder, path))
+      cpSync(source.folder, fork.folder, { recursive: true, filter: isCopied, mode: constants.COPYFILE_FICLONE })
       // Entries name files in the chat's folder, such as a plan, and the fork has copies of its own.
       for (const entry of history)
         fork.append(mapStrings(entry, (text) => text.replaceAll(source.folder, () => fork.folder)))

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import * as vscode from 'vscode'
+import { ShareRecord } from '../features/share'
 import type { Hit } from '../node/history'
 import type { SessionStore } from '../node/session-store'
 import { unmergedBranches } from './board'
@@ -12,6 +13,7 @@ import type { Views } from './views'
 type Item = vscode.QuickPickItem & { id: string; title: string; hit?: Hit }
 
 const TITLE = 'Chat History'
+const UNSHARE = 'Unshare and Delete'
 const MOST_HITS = 20
 const TYPING_MS = 120
 /** A search that takes longer than this is building the index, and says how far it is. */
@@ -113,8 +115,17 @@ async function remove(chats: Chats, { id, title }: Item): Promise<void> {
   const branches = unmergedBranches(chats.store, id)
   const unmerged = branches.length > 0 ? ` Its children's unmerged branches stay too: ${branches.join(', ')}.` : ''
   const detail = `"${title}" will be gone for good. Your files stay as they are.${unmerged}`
-  if (await vscode.window.showWarningMessage('Delete this chat?', { modal: true, detail }, 'Delete'))
-    await chats.delete(id)
+  const record = new ShareRecord(chats.store.open(id).folder)
+  const shared = record.exists ? ' It is shared. Unless you unshare it now, that copy stays until it expires.' : ''
+  const choices = shared ? [UNSHARE, 'Delete Only Here'] : ['Delete']
+  const choice = await vscode.window.showWarningMessage(
+    'Delete this chat?',
+    { modal: true, detail: detail + shared },
+    ...choices,
+  )
+  // If this fails the chat stays, and with it the token that can delete the copy.
+  if (choice === UNSHARE) await (await import('../features/share/client')).unshare(record)
+  if (choice) await chats.delete(id)
 }
 
 const relativeTime = new Intl.RelativeTimeFormat('en', { numeric: 'auto' })

@@ -1,13 +1,46 @@
-import type { Credential } from '../../core/credential'
-import type { Feature } from '../../core/feature'
-import type { Config } from '../../node/config'
+/** `/share` and `/unshare`, which publish a chat on the user's own server. docs/sharing.md describes them. */
+import { type Feature, Refusal, type SlashCommand } from '../../core/feature'
+import { messageOf } from '../../core/text'
+import { AutoShare } from './auto'
+import type { ShareHost } from './host'
 
-export interface ShareHost {
-  config(): Config
-  env: NodeJS.ProcessEnv
-  credentialFor(url: string): Promise<Credential | undefined>
-}
+export { ShareRecord } from './record'
 
-export function shareFeature(_host: ShareHost): Feature {
-  return {}
+export function shareFeature(host: ShareHost): Feature {
+  const auto = new AutoShare(host)
+  let hasChanged = false
+
+  const command = (name: 'share' | 'unshare', description: string): SlashCommand => ({
+    name,
+    description,
+    async run(argument, turn): Promise<undefined> {
+      try {
+        const commands = await import('./commands')
+        await auto.uploading
+        turn.emit({ type: 'report', text: await commands[`${name}Command`](host, argument.trim(), turn) })
+        return undefined
+      } catch (error) {
+        // The command goes back to the user to send again, and the chat is as it was.
+        throw new Refusal(messageOf(error))
+      }
+    },
+  })
+
+  return {
+    commands: [
+      command('share', 'Publish this chat on your share server, after a preview'),
+      command('unshare', 'Delete the shared copy of this chat'),
+    ],
+    apply({ type }): void {
+      hasChanged ||= type === 'user' || type === 'assistant'
+    },
+    async beforeTurn(turn): Promise<void> {
+      hasChanged = false
+      auto.tellProblem(turn)
+    },
+    async afterTurn(turn): Promise<void> {
+      if (hasChanged && !turn.isSubAgent) await auto.afterTurn(turn)
+    },
+    close: () => auto.uploading,
+  }
 }
