@@ -19,7 +19,12 @@ export interface Options {
 }
 
 export function accountsHere(config: Config): Accounts {
-  return new Accounts({ home: config.home, secrets: secretFile(config.home), settings: () => config.settings })
+  return new Accounts({
+    home: config.home,
+    secrets: secretFile(config.home),
+    settings: () => config.settings,
+    managed: () => config.managed,
+  })
 }
 
 export function modelsHere(config: Config, flags: Flags, accounts: Accounts): Promise<Models> {

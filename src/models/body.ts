@@ -1,15 +1,14 @@
 import type { Message, ModelRequest } from '../core/model'
 import type { Dialect } from './dialect'
-import type { Settings, Wire } from './wire'
+import type { Part, Settings, Wire } from './wire'
 
 export interface Body {
   parameters: Record<string, unknown>
   bytes: Buffer
 }
 
-interface Encoded {
+interface Encoded extends Part {
   dialect: Dialect
-  items: Buffer
   afterResults: Buffer
 }
 
@@ -31,20 +30,14 @@ export function bodyWriter(
     if (cached?.dialect === dialect) return cached
     const replay = message.role === 'assistant' && message.replay?.origin === origin ? message.replay.data : undefined
     const { items, afterResults = [] } = wire.translate(message, replay, dialect)
-    const encoded = { dialect, items: encodeItems(items), afterResults: encodeItems(afterResults) }
+    const encoded = { role: message.role, dialect, items: encodeItems(items), afterResults: encodeItems(afterResults) }
     cache.set(message, encoded)
     return encoded
   }
 
   return (request, dialect) => {
-    const pieces = [encodeItems(wire.opening(request))]
-    const waiting: Buffer[] = []
-    request.messages.forEach((message, index) => {
-      const { items, afterResults } = encode(message, dialect)
-      pieces.push(items)
-      waiting.push(afterResults)
-      if (request.messages[index + 1]?.role !== 'tool') pieces.push(...waiting.splice(0))
-    })
+    const parts = request.messages.map((message) => encode(message, dialect))
+    const pieces = [encodeItems(wire.opening(request)), ...(wire.arrange ?? inOrder)(parts, request)]
     const [first = Buffer.alloc(0), ...rest] = pieces.filter((piece) => piece.length > 0)
 
     const parameters = wire.parameters(request, settings, dialect)
@@ -52,6 +45,14 @@ export function bodyWriter(
     const head = JSON.stringify({ ...parameters, [wire.conversation]: [] }).slice(0, -CLOSING.length)
     return { parameters, bytes: Buffer.concat([Buffer.from(head), first.subarray(','.length), ...rest, CLOSING]) }
   }
+}
+
+function inOrder(parts: Encoded[]): Buffer[] {
+  const waiting: Buffer[] = []
+  return parts.flatMap(({ items, afterResults }, index) => {
+    waiting.push(afterResults)
+    return parts[index + 1]?.role === 'tool' ? items : [items, ...waiting.splice(0)]
+  })
 }
 
 /** Each item follows a comma. */

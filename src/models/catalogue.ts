@@ -4,10 +4,20 @@ import { isLoopback } from '../core/http/loopback'
 import type { Usage } from '../protocol/entries'
 
 /** Only the provider's own URL has its prices: the same model costs something else, or nothing, elsewhere. */
-export async function catalogueCost(baseUrl: string, model: string, usage: Usage): Promise<number | undefined> {
+export async function catalogueCost(
+  baseUrl: string,
+  model: string,
+  usage: Usage,
+  written: number,
+): Promise<number | undefined> {
   if (isLoopback(baseUrl)) return undefined
   const { calcPrice } = await import('@pydantic/genai-prices')
-  const tokens = { input_tokens: usage.input, cache_read_tokens: usage.cached, output_tokens: usage.output }
+  const tokens = {
+    input_tokens: usage.input,
+    cache_read_tokens: usage.cached,
+    cache_write_tokens: written,
+    output_tokens: usage.output,
+  }
   return calcPrice(tokens, model, { providerApiUrl: baseUrl })?.total_price
 }
 

@@ -1,6 +1,8 @@
 /** Servers differ in what they accept, and a model's name does not tell. A dialect is learnt from their refusals. */
+import { hash } from 'node:crypto'
 import type { Message } from '../core/model'
 import type { Image } from '../protocol/entries'
+import { isRecord } from './json'
 
 export interface Dialect {
   /** Request parameters to leave out. */
@@ -10,6 +12,21 @@ export interface Dialect {
   seesImages: boolean
   /** The data of images that the server could not read. */
   badImages: string[]
+  /** The server refuses the call ids that another provider made. */
+  plainIds?: boolean
+  /** Gemini refuses a call without its signature, even one that another model made. */
+  signsCalls?: boolean
+  /** The highest output cap that the model takes. */
+  mostTokens?: number
+  /** The model takes a budget for thinking, instead of an effort. */
+  budgetsThinking?: boolean
+  /** Replays whose signatures no longer fit the conversation. */
+  unbound?: ReadonlySet<unknown>
+}
+
+export interface Sent {
+  parameters: Record<string, unknown>
+  messages: Message[]
 }
 
 export interface Adaptation {
@@ -21,6 +38,7 @@ export interface Adaptation {
 export const STANDARD: Dialect = { without: [], reasoning: 'replayed', seesImages: true, badImages: [] }
 
 const NO_CAP = 'The model refused the limit on output tokens, so it is left out.'
+const NO_EFFORT = 'The model refused the reasoning effort, so it is left out.'
 
 /** The parameters that a request can do without, and how a server names each. */
 const OPTIONAL: { name: string; named: RegExp; warning?: string }[] = [
@@ -31,11 +49,21 @@ const OPTIONAL: { name: string; named: RegExp; warning?: string }[] = [
   { name: 'stream_options', named: /stream_options|include_usage/ },
   { name: 'prompt_cache_key', named: /prompt_cache_key/ },
   { name: 'include', named: /"param":"include|encrypted content is not supported/i },
-  { name: 'reasoning', named: /reasoning\.(summary|effort)|reasoning summaries|"param":"reasoning"/ },
+  { name: 'reasoning', named: /reasoning\.(summary|effort)|reasoning (summaries|is mandatory)|"param":"reasoning"/i },
+  {
+    name: 'reasoning_effort',
+    named: /reasoning.?effort|not support thinking|think(ing)? (value|level|budget)/i,
+    warning: NO_EFFORT,
+  },
+  { name: 'thinking', named: /thinking\.type|['"`]thinking['"`:]|not support thinking/, warning: NO_EFFORT },
+  { name: 'output_config', named: /output_config|effort/, warning: NO_EFFORT },
+  { name: 'cache_control', named: /cache_control/ },
 ]
 
 const REASONING = /reasoning_(content|details)|['"`.]reasoning\b|encrypted.content/i
 const REASONING_MISSING = /missing.{0,20}reasoning_content|reasoning_content.{0,60}(missing|passed back|required)/i
+const BAD_ID = /(tool.call.?id|call_id|tool_calls\[\d+\]\.id).{0,120}(too long|must be|pattern)/i
+const UNSIGNED = /missing a thought.signature/i
 const IMAGES = /image|vision|multi-?modal/i
 const BAD_IMAGE = /(valid|unsupported|process|decode|load) image|image.{0,60}(exceed|too large|corrupt|format)/i
 
@@ -43,10 +71,19 @@ const BAD_IMAGE = /(valid|unsupported|process|decode|load) image|image.{0,60}(ex
 export function adapt(
   dialect: Dialect,
   complaint: string,
-  sent: { parameters: Record<string, unknown>; messages: Message[] },
+  sent: Sent,
+  required: string[] = [],
 ): Adaptation | undefined {
-  const refused = OPTIONAL.find(({ name, named }) => sent.parameters[name] !== undefined && named.test(complaint))
-  if (refused) return { dialect: { ...dialect, without: [...dialect.without, refused.name] }, warning: refused.warning }
+  if (BAD_ID.test(complaint) && !dialect.plainIds) return { dialect: { ...dialect, plainIds: true } }
+  if (UNSIGNED.test(complaint) && !dialect.signsCalls) return { dialect: { ...dialect, signsCalls: true } }
+
+  const refused = OPTIONAL.find(
+    ({ name, named }) => sent.parameters[name] !== undefined && !required.includes(name) && named.test(complaint),
+  )
+  const { reasoning } = sent.parameters
+  const losesEffort = refused?.name === 'reasoning' && isRecord(reasoning) && reasoning.effort
+  const warning = losesEffort ? NO_EFFORT : refused?.warning
+  if (refused) return { dialect: { ...dialect, without: [...dialect.without, refused.name] }, warning }
 
   const images = sent.messages.flatMap((message) => (message.role === 'assistant' ? [] : show(message, dialect).images))
   if (images.length > 0 && IMAGES.test(complaint)) {
@@ -77,6 +114,11 @@ export function show(message: { text: string; images?: Image[] }, dialect: Diale
   }
   return shown
 }
+
+/** Nine letters and digits, which every provider takes. The same id always gives the same. */
+export const plainId = (id: string): string => hash('sha256', id, 'base64').replace(/\W/g, '').slice(0, 9)
+
+export const callId = (id: string, { plainIds }: Dialect): string => (plainIds ? plainId(id) : id)
 
 export function dataUrl({ mediaType, data }: Image): string {
   return `data:${mediaType};base64,${data}`

@@ -3,20 +3,27 @@ import { ModelError } from '../core/model'
 import type { Endpoint } from './http/client'
 import { besideApi, getJson } from './http/get'
 import { isRecord, positive } from './json'
-import { serverName } from './presets'
+import { presetFor, serverName } from './presets'
 
 export interface ListedModel {
   id: string
   contextWindow?: number
 }
 
+const WINDOW_FIELDS = ['context_length', 'context_window', 'max_model_len', 'max_input_tokens']
 const TIMEOUT_MS = 15_000
 const LOCAL_TIMEOUT_MS = 1000
 
 export async function listModels(endpoint: Endpoint, signal?: AbortSignal): Promise<ListedModel[]> {
-  const page = await getJson(endpoint, '/models', { timeoutMs: TIMEOUT_MS, signal })
-  // Ollama's `data` is null until a model is pulled.
-  const list = isRecord(page) ? page.data : page
+  const preset = presetFor(endpoint.baseUrl)?.id
+  // Anthropic's list comes in pages of 20.
+  const page = await getJson(endpoint, preset === 'anthropic' ? '/models?limit=1000' : '/models', {
+    timeoutMs: TIMEOUT_MS,
+    signal,
+  })
+  // Ollama's `data` is null until a model is pulled. A ChatGPT plan has a list of its own.
+  const field = endpoint.credential?.kind === 'chatgpt' && isRecord(page) && page.models ? 'models' : 'data'
+  const list = isRecord(page) ? page[field] : page
   if (list === null) return []
   if (!Array.isArray(list)) {
     throw new ModelError(
@@ -24,9 +31,11 @@ export async function listModels(endpoint: Endpoint, signal?: AbortSignal): Prom
       'The server did not answer with a list of models. Check the base URL: most end in /v1.',
     )
   }
-  return list.filter(isRecord).flatMap(({ id, context_length, context_window, max_model_len }) => {
-    const contextWindow = positive(context_length ?? context_window ?? max_model_len)
-    return typeof id === 'string' ? [{ id, ...(contextWindow && { contextWindow }) }] : []
+  return list.filter(isRecord).flatMap((model) => {
+    const { slug, id = slug, visibility = 'list' } = model
+    if (typeof id !== 'string' || (field === 'models' && visibility !== 'list')) return []
+    const contextWindow = WINDOW_FIELDS.map((name) => positive(model[name])).find(Boolean)
+    return { id: preset === 'gemini' ? id.replace(/^models\//, '') : id, ...(contextWindow && { contextWindow }) }
   })
 }
 

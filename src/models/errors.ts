@@ -37,14 +37,16 @@ export class ReportedError extends Error {
 
 const MAX_QUOTED = 600
 const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|exceeds? the (available )?context|maximum (context|prompt) length|prompt (is )?too long|input token count.*exceeds|greater than the context length|token count.*exceeds the limit|context (size|length) (has been )?exceeded/i
+  /context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context|maximum (context|prompt) length|prompt (is )?too long|input token count.*exceeds|greater than the context length|token count.*exceeds the limit|context (size|length) (has been )?exceeded/i
 const STATED_WINDOW =
   /(?:"n_ctx":|(?:context|prompt) length (?:is|of only) |tokens > |tokens allowed \(|exceeds the limit of )(\d+)/i
-const QUOTA = /insufficient.(quota|balance|credits)|exceeded your current quota|credit balance|usage.limit|hard.limit/i
+const QUOTA =
+  /insufficient.(quota|balance|credits)|exceeded your current quota|credit balance|usage.limit|hard.limit|billing_error/i
 /** Gemini words its per-minute limit as an exhausted quota, but says when to come back. */
 const BRIEF_LIMIT = /(retry|try again) in [\d.]+ ?m?s/i
 const BAD_KEY = /invalid.api.key|api key not valid|authentication_error/i
-const UNKNOWN_MODEL = /model_not_found|model\b.{0,100}\b(not found|not exist)|(unknown|invalid|not a valid) model/i
+const UNKNOWN_MODEL =
+  /model_not_found|DeploymentNotFound|not_found_error.{0,20}model: |model\b.{0,100}\b(not found|not exist)|(unknown|invalid|not a valid) model/i
 
 export function explain(error: unknown, endpoint: Endpoint): ModelError {
   if (error instanceof ModelError) return error
@@ -81,14 +83,14 @@ function fromServer(body: unknown, endpoint: Endpoint, httpStatus?: number, head
   })
 }
 
-function classify(report: string, status: number | undefined): ModelErrorKind {
+export function classify(report: string, status?: number): ModelErrorKind {
   if (status === 402 || (QUOTA.test(report) && !BRIEF_LIMIT.test(report))) return 'quota'
   if (status === 429) return 'transient'
   if (status === 413 || OVERFLOW.test(report)) return 'overflow'
   if (status === 401 || BAD_KEY.test(report)) return 'auth'
   if (UNKNOWN_MODEL.test(report)) return 'unknownModel'
   if (status === 403) return 'auth'
-  if (status === undefined) return /invalid_(request|prompt)/.test(report) ? 'rejected' : 'transient'
+  if (status === undefined) return /invalid_(request|prompt)|not_eligible/.test(report) ? 'rejected' : 'transient'
   return status === 408 || status === 409 || (status >= 500 && status !== 501) ? 'transient' : 'rejected'
 }
 

@@ -1,6 +1,6 @@
 import type { OpenAI } from 'openai'
 import type { Model, ModelEvent, ModelRequest, Reply } from '../core/model'
-import type { Effort, Price } from '../core/settings/models'
+import type { Price } from '../core/settings/models'
 import { bodyWriter } from './body'
 import { chatCompletions } from './chat/request'
 import { withCost } from './cost'
@@ -9,16 +9,13 @@ import { Failure } from './errors'
 import { authorized } from './http/authorized'
 import { apiOf, createClient, type Endpoint } from './http/client'
 import { streamEvents } from './http/stream'
-import { responses } from './responses/request'
+import { messages } from './messages/request'
+import { planResponses, responses } from './responses/request'
 import { withRetries } from './retry'
 import { findWindow, type Window } from './window'
-import type { Wire, WireReply } from './wire'
+import type { Settings, Wire, WireReply } from './wire'
 
-export interface ModelOptions extends Endpoint {
-  model: string
-  effort?: Effort
-  temperature?: number
-  maxTokens?: number
+export interface ModelOptions extends Endpoint, Settings {
   /** The longest silence to bear, before a reply or in the middle of one. */
   timeoutMs: number
   contextWindow?: number
@@ -30,7 +27,8 @@ export interface ModelOptions extends Endpoint {
 }
 
 export function wireFor(endpoint: Endpoint): Wire {
-  return apiOf(endpoint) === 'responses' ? responses : chatCompletions
+  if (endpoint.credential?.kind === 'chatgpt') return planResponses
+  return { chat: chatCompletions, responses, messages }[apiOf(endpoint)]
 }
 
 export function createModel(options: ModelOptions): Model {
@@ -75,7 +73,9 @@ export function createModel(options: ModelOptions): Model {
       } catch (failure) {
         signal.throwIfAborted()
         const complaint = failure instanceof Failure && !streamed && failure.details.complaint
-        const adapted = complaint && adapt(dialect, complaint, { parameters, messages: request.messages })
+        const sent = { parameters, messages: request.messages }
+        const adapted =
+          complaint && (wire.adapt?.(dialect, complaint, sent) ?? adapt(dialect, complaint, sent, wire.required))
         if (!adapted) throw failure
         dialect = adapted.dialect
         if (adapted.warning) warnings.push(adapted.warning)

@@ -22,6 +22,8 @@ export interface Preset {
   maker?: boolean
   /** It sells the models of many makers, each as `maker/model`. */
   reseller?: boolean
+  /** A model goes by the name of the customer's deployment, which the API does not list. */
+  deployments?: boolean
   /** The Chat Completions parameters that set how hard a model thinks. By default, `reasoning_effort`. */
   effortBy?: ('reasoning_effort' | 'reasoning' | 'thinking')[]
 }
@@ -61,7 +63,7 @@ export const PRESETS: Preset[] = [
     name: 'Anthropic',
     baseUrl: 'https://api.anthropic.com/v1',
     api: 'messages',
-    defaultModel: 'claude-sonnet-4-6',
+    defaultModel: 'claude-sonnet-5-5',
     keyVariable: 'ANTHROPIC_API_KEY',
     keyUrl: 'https://platform.claude.com/settings/keys',
     maker: true,
@@ -90,6 +92,7 @@ export const PRESETS: Preset[] = [
     baseUrl: 'https://RESOURCE.openai.azure.com/openai/v1',
     api: 'responses',
     otherHosts: /^[\w-]+\.(openai|services\.ai|cognitiveservices)\.azure\.com$/,
+    deployments: true,
     urlVariable: 'AZURE_OPENAI_ENDPOINT',
     keyVariable: 'AZURE_OPENAI_API_KEY',
     maker: true,

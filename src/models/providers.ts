@@ -14,6 +14,8 @@ export interface Provider extends ProviderSettings {
   /** The preset whose URL this really is. */
   preset?: Preset
   defaultModel?: string
+  /** The preset that it speaks like, which may be one at another URL. */
+  like?: Preset
   /** The settings name it. */
   isConfigured: boolean
 }
@@ -28,7 +30,17 @@ export function providerAt(id: string, url: string, own?: ProviderSettings, like
   const preset = presetFor(baseUrl)
   const { api = 'chat', defaultModel } = like ?? preset ?? {}
   const name = presetNamed(id) || id === 'custom' ? serverName(baseUrl) : id
-  return { ...own, id, name, baseUrl, api: own?.api ?? api, preset, defaultModel, isConfigured: own !== undefined }
+  return {
+    ...own,
+    id,
+    name,
+    baseUrl,
+    api: own?.api ?? api,
+    preset,
+    like: like ?? preset,
+    defaultModel,
+    isConfigured: own !== undefined,
+  }
 }
 
 /** `main` is the one that `baseUrl` or `provider` names, if either is set. */

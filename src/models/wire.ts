@@ -1,7 +1,10 @@
 import type { Message, ModelEvent, ModelRequest, Reply } from '../core/model'
-import type { Dialect } from './dialect'
+import type { Effort } from '../core/settings/models'
+import type { Reported } from './cost'
+import type { Adaptation, Dialect, Sent } from './dialect'
 import { Failure } from './errors'
 import type { Listener } from './http/stream'
+import type { Preset } from './presets'
 
 /** A wire format: how a request is written, and how its reply is read. */
 export interface Wire {
@@ -15,12 +18,27 @@ export interface Wire {
   /** `replay` is what this wire's reader returned with the message, if the same model is being asked again. */
   translate(message: Message, replay: unknown, dialect: Dialect): Translation
   read(request: ModelRequest, onEvent: (event: ModelEvent) => void): Reader
+  /** Parameters that are never left out. */
+  required?: string[]
+  /** For complaints that only this API has. */
+  adapt?(dialect: Dialect, complaint: string, sent: Sent): Adaptation | undefined
+  /** Puts the messages together, where they do not simply follow each other. Each item of the result follows a comma. */
+  arrange?(parts: Part[], request: ModelRequest): Buffer[]
+}
+
+/** A message's encoded items, each after a comma. */
+export interface Part {
+  role: Message['role']
+  items: Buffer
 }
 
 export interface Settings {
   model: string
   temperature?: number
   maxTokens?: number
+  effort?: Effort
+  /** The preset whose own parameters the server takes. */
+  like?: Preset
 }
 
 export interface Translation {
@@ -34,7 +52,7 @@ export interface Reader extends Listener {
   finish(): WireReply
 }
 
-export type WireReply = Omit<Reply, 'replay'> & { replay?: unknown }
+export type WireReply = Omit<Reply, 'replay' | 'usage'> & { replay?: unknown; usage?: Reported }
 
 export function cutOff(): Failure {
   return new Failure('transient', 'The server closed the stream before the reply was complete.', { retry: true })

@@ -7,6 +7,7 @@ import { Accounts } from '../features/accounts'
 import { type Config, loadConfig, tillerHome } from '../node/config'
 import { type Layer, toLayer } from '../node/settings-file'
 import { Models } from '../wiring/models'
+import { editorModels } from './lm'
 import { openFolders } from './workspace'
 
 export const USER_SETTINGS = 'Your VS Code settings'
@@ -35,11 +36,13 @@ export class Configuration implements vscode.Disposable {
       home: tillerHome(process.env),
       secrets,
       settings: () => this.config?.settings ?? {},
+      managed: () => this.config?.managed,
     })
     this.models = new Models({
       config: () => this.config ?? { settings: {} },
       env: process.env,
       accounts: this.accounts,
+      editor: editorModels,
     })
     const reload = (): Promise<void> => this.reload()
     this.listeners = vscode.Disposable.from(

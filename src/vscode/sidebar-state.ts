@@ -15,7 +15,7 @@ export function sidebarState(
   const demo = chat?.demo
   const level = configuration.config?.settings.permissionLevel ?? 'standard'
   return {
-    model: (demo ?? configuration).model?.name,
+    model: demo ? demo.model.name : modelLabel(configuration),
     demo: demo !== undefined,
     localServers,
     commands: SLASH_COMMANDS.map(({ name, description }) => ({ name, description })),
@@ -25,8 +25,15 @@ export function sidebarState(
   }
 }
 
-function blocked({ error, model }: Configuration): SidebarState['blocked'] {
+function modelLabel({ model, config }: Configuration): string | undefined {
+  const effort = config?.settings.reasoningEffort
+  return model && effort ? `${model.name} · ${effort}` : model?.name
+}
+
+function blocked({ error, model, models, config }: Configuration): SidebarState['blocked'] {
   if (error) return { message: messageOf(error), button: 'Open the settings', action: 'openConfig' }
+  const missing = config?.settings.model ? models.missing() : undefined
+  if (missing?.what === 'permission') return { message: missing.message, button: 'Choose a model', action: 'pickModel' }
   if (model && !openFolders())
     return { message: 'Open a folder for Tiller to work in.', button: 'Open a folder', action: 'openFolder' }
   return undefined

@@ -69,10 +69,7 @@ export class Models {
     const { env, accounts, given } = this.host
     const { all, main } = providersOf(this.host.config().settings, env)
     const usable = all.filter((each) => each !== EDITOR && !lacksUrl(each) && !this.forbidden(each))
-    // A desktop without a keyring fails here, and the environment's key must still work.
-    const stored = await Promise.all(
-      usable.map(({ baseUrl }) => accounts?.credentialFor(baseUrl).catch(() => undefined)),
-    )
+    const stored = await Promise.all(usable.map(({ baseUrl }) => accounts?.credentialFor(baseUrl)))
 
     const hasKey = ({ baseUrl, preset }: Provider, index: number): unknown =>
       preset?.keyVariable && (stored[index] ?? keyFromEnv(baseUrl, env, ''))
@@ -82,7 +79,9 @@ export class Models {
     this.isMainNamed = main !== undefined
     const owner = given?.model && !main ? locate(given.model, this.scopeAt(this.main)).provider : this.main
     this.keyUrl ??= owner.baseUrl
-    this.credentials = new Map(usable.map((each, index) => [each.id, this.credentialOf(each, stored[index])]))
+    this.credentials = new Map(
+      usable.map((each, index) => [`${each.id} ${each.baseUrl}`, this.credentialOf(each, stored[index])]),
+    )
   }
 
   /** Those that the organisation allows, whether or not they are set up. */
@@ -125,8 +124,8 @@ export class Models {
     return fullName(located, [this.scopeAt(this.main), this.scopeAt(this.provider)])
   }
 
-  credentialFor({ id }: Provider): Credential | undefined {
-    return this.credentials.get(id)
+  credentialFor({ id, baseUrl }: Provider): Credential | undefined {
+    return this.credentials.get(`${id} ${baseUrl}`)
   }
 
   /** Why the organisation rules out a provider, or one of its models. */
@@ -149,7 +148,7 @@ export class Models {
     let problem = this.checkProvider(provider)?.message
     let listed: ListedModel[] = []
     try {
-      if (!problem)
+      if (!problem && !provider.preset?.deployments)
         listed = (await (provider === EDITOR ? this.host.editor?.list() : listModels(endpoint, signal))) ?? []
     } catch (error) {
       signal?.throwIfAborted()
@@ -234,10 +233,10 @@ export class Models {
     const own = provider.models?.[id]
     const contextWindow = own?.maxContext ?? (isNear ? settings.maxContext : undefined)
     const price = own?.price ?? (isNear && id === this.configured.id ? settings.price : undefined)
-    const { baseUrl, api } = provider
+    const { baseUrl, api, like } = provider
     const kind = this.credentialFor(provider)?.kind
     const options = {
-      ...{ baseUrl, api, model: id, credential: kind && { kind, token: this.tokenOf(provider) } },
+      ...{ baseUrl, api, like, model: id, credential: kind && { kind, token: this.tokenOf(provider) } },
       ...{ temperature, maxTokens, effort, replayReasoning, timeoutMs, retryDelayMs, contextWindow, price },
     }
     const identity = JSON.stringify([provider.id, options])
@@ -249,11 +248,10 @@ export class Models {
   }
 
   /** A model outlasts a new key, but must get neither one that was removed nor one for its provider's next URL. */
-  private tokenOf({ id, name, baseUrl }: Provider): Credential['token'] {
+  private tokenOf(provider: Provider): Credential['token'] {
     return async (signal, rejected) => {
-      const provider = this.all.find((each) => each.id === id && each.baseUrl === baseUrl)
-      const credential = provider && this.credentialFor(provider)
-      if (!credential) throw new Missing('key', `You are no longer connected to ${name}.`)
+      const credential = this.credentialFor(provider)
+      if (!credential) throw new Missing('key', `You are no longer connected to ${provider.name}.`)
       return credential.token(signal, rejected)
     }
   }

@@ -161,6 +161,8 @@ export const test = base.extend<{ workbench: Workbench }, WorkerFixtures>({
       write(join(home, '.bash_profile'), `PATH=${JSON.stringify(searchPath)}\n`)
       // Nothing else is inherited, least of all an API key.
       const env = { PATH: searchPath, SHELL: '/bin/bash', LANG: 'C.UTF-8', HOME: home, TILLER_HOME: tillerHome }
+      // A new profile takes up what is in this folder. This one runs only when VS Code is asked for its models.
+      cpSync(join(__dirname, 'lm-provider'), join(root, 'extensions', 'test.lm-provider-1.0.0'), { recursive: true })
       // Without a gallery, no window asks the internet for updates.
       const { url, password, stop } = await startCodeServer({
         profile: root,

@@ -65,6 +65,18 @@ describe.each([
     if (name === 'llama.cpp') expect(second.usage.cached).toBeGreaterThanOrEqual(first.usage.input)
   })
 
+  test('calls a tool and takes its result through the Messages API too', async () => {
+    const { ask, seen } = client({ api: 'messages', maxTokens: 100 })
+    const request = { tools: TOOLS.slice(0, 1) }
+    const question = user('Read the file notes.txt.')
+    const first = await ask([question], request)
+    expect(JSON.parse(first.calls[0].arguments).file_path).toBe('notes.txt')
+    const second = await ask([question, saved(first), result(first.calls[0].id, 'The code word is walrus.')], request)
+    expect(second.text).toContain('walrus')
+    expect(second.usage.input).toBeGreaterThan(first.usage.input)
+    expect([...seen('retry'), ...seen('warning')]).toEqual([])
+  })
+
   test('marks a reply that reaches the output cap', async () => {
     expect(await client({ maxTokens: 3 }).ask([user('Tell a story.')], NO_TOOLS)).toMatchObject({
       truncated: true,

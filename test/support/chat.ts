@@ -112,6 +112,7 @@ export async function startChat({
     ...project,
     project,
     mock,
+    models,
     store,
     log,
     session,

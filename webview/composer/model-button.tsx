@@ -11,7 +11,11 @@ export function ModelButton({ chosen, mode }: { chosen?: string; mode?: ModeInfo
       type="button"
       class="text-button composer-model"
       aria-label={model && `Model: ${model}`}
-      title={mode?.model ? `Set by the mode "${mode.name}". Choose the model for other modes` : 'Choose a model'}
+      title={
+        mode?.model
+          ? `Set by the mode "${mode.name}". Choose the model for other modes`
+          : 'Choose a model or its reasoning effort'
+      }
       onClick={() => act('pickModel')}
     >
       <span class="ellipsis">{model ?? 'Choose a model'}</span>

@@ -1,5 +1,9 @@
 import type { IncomingMessage, RequestOptions } from 'node:http'
 import { agentFor } from './proxy'
+import { isUntrusted, systemRoots } from './system-roots'
+
+/** The hosts that only the system's authorities vouch for. */
+const rootsByHost = new Map<string, string[]>()
 
 const ignore = (): void => undefined
 
@@ -27,6 +31,26 @@ export async function fetchOverHttp(input: string | URL | Request, init: Request
 
 /** Resolves once the headers have arrived. */
 export async function sendRequest(url: URL, options: RequestOptions, body?: unknown): Promise<IncomingMessage> {
+  const known = rootsByHost.get(url.host)
+  try {
+    return await sendOnce(url, known ? { ...options, ca: known } : options, body)
+  } catch (error) {
+    if (!(error instanceof Error) || !isUntrusted(error as NodeJS.ErrnoException)) throw error
+    // The handshake failed, so nothing has been sent. Reading the system's store only now keeps start-up quick.
+    if (known) rootsByHost.delete(url.host)
+    const ca = known ? undefined : await systemRoots()
+    if (ca?.length === 0) throw error
+    const response = await sendOnce(url, ca ? { ...options, ca } : options, body)
+    if (ca) rootsByHost.set(url.host, ca)
+    return response
+  }
+}
+
+async function sendOnce(
+  url: URL,
+  options: RequestOptions & { ca?: string[] },
+  body?: unknown,
+): Promise<IncomingMessage> {
   const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http')
   return new Promise((resolve, reject) => {
     // A request that is still waiting for a proxy's tunnel does not report its own abort.

@@ -1,5 +1,5 @@
 import type { ModelEvent, ModelRequest } from '../../core/model'
-import type { Usage } from '../../protocol/entries'
+import type { Reported } from '../cost'
 import { Failure } from '../errors'
 import { cutOff, filtered, type Reader, type WireReply } from '../wire'
 import { addFragment, type Fragment, hasWholeArguments, type PartialCall } from './calls'
@@ -41,7 +41,8 @@ interface Chunk {
   usage?: {
     prompt_tokens?: number
     completion_tokens?: number
-    prompt_tokens_details?: { cached_tokens?: number } | null
+    total_tokens?: number
+    prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null
     prompt_cache_hit_tokens?: number
     cost?: unknown
     is_byok?: boolean
@@ -58,7 +59,7 @@ export function readChat({ tools }: ModelRequest, onEvent: (event: ModelEvent) =
   const calls: PartialCall[] = []
   let tagged = ''
   let finishReason: string | undefined
-  let usage: Usage | undefined
+  let usage: Reported | undefined
 
   function say(type: 'text' | 'reasoning', delta: string): void {
     said[type] += delta
@@ -137,13 +138,15 @@ function addReasoning(fields: ReasoningFields, delta: Delta): void {
   }
 }
 
-function toUsage(usage: NonNullable<Chunk['usage']>): Usage {
+function toUsage(usage: NonNullable<Chunk['usage']>): Reported {
   // With the user's own key for a provider, OpenRouter's `cost` is only its fee.
   const upstream = (usage.is_byok && usage.cost_details?.upstream_inference_cost) || 0
   return {
     input: usage.prompt_tokens ?? 0,
     cached: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
-    output: usage.completion_tokens ?? 0,
+    written: usage.prompt_tokens_details?.cache_write_tokens,
+    // Gemini bills thinking as output, but counts it only in the total.
+    output: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - (usage.prompt_tokens ?? Infinity)),
     cost: typeof usage.cost === 'number' ? usage.cost + upstream : undefined,
   }
 }

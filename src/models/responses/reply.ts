@@ -85,6 +85,7 @@ export function readResponse(_request: ModelRequest, onEvent: (event: ModelEvent
         ? {
             input: usage.input_tokens,
             cached: usage.input_tokens_details?.cached_tokens ?? 0,
+            written: usage.input_tokens_details?.cache_write_tokens,
             output: usage.output_tokens,
           }
         : undefined,

@@ -4,7 +4,7 @@ import type {
   ResponseInputItem,
 } from 'openai/resources/responses/responses'
 import type { Message } from '../../core/model'
-import { type Dialect, dataUrl, show } from '../dialect'
+import { callId, type Dialect, dataUrl, show } from '../dialect'
 import type { Wire } from '../wire'
 import { type ResponsesReplay, readResponse } from './reply'
 
@@ -13,14 +13,14 @@ export const responses: Wire = {
   conversation: 'input',
   read: readResponse,
 
-  parameters({ system, tools, cacheKey }, { model, temperature, maxTokens }): Record<string, unknown> {
+  parameters({ system, tools, cacheKey }, { model, temperature, maxTokens, effort }): Record<string, unknown> {
     return {
       model,
       stream: true,
       // Nothing is kept on the server, so reasoning travels with the conversation, encrypted.
       store: false,
       include: ['reasoning.encrypted_content'],
-      reasoning: { summary: 'auto' },
+      reasoning: { effort, summary: 'auto' },
       prompt_cache_key: cacheKey,
       temperature,
       max_output_tokens: maxTokens,
@@ -42,7 +42,25 @@ export const responses: Wire = {
     ] satisfies ResponseInputContent[]
     const content = images.length > 0 ? parts : text
     if (message.role === 'user') return { items: [{ role: 'user', content }] }
-    return { items: [{ type: 'function_call_output', call_id: message.callId, output: content }] }
+    return { items: [{ type: 'function_call_output', call_id: callId(message.callId, dialect), output: content }] }
+  },
+}
+
+const NAMESPACE = 'tiller'
+
+/** A ChatGPT plan takes no temperature or output cap, and functions only inside a namespace. */
+export const planResponses: Wire = {
+  ...responses,
+
+  parameters(request, { model, effort }, dialect): Record<string, unknown> {
+    const { tools, ...others } = responses.parameters(request, { model, effort }, dialect)
+    const namespace = { type: 'namespace', name: NAMESPACE, description: "Tools for the user's workspace.", tools }
+    return { ...others, tools: request.tools.length > 0 ? [namespace] : [] }
+  },
+
+  translate(message, replay, dialect): { items: ResponseInputItem[] } {
+    const items = responses.translate(message, replay, dialect).items as ResponseInputItem[]
+    return { items: items.map((item) => (item.type === 'function_call' ? { ...item, namespace: NAMESPACE } : item)) }
   },
 }
 
@@ -54,7 +72,7 @@ function assistant(
   const unplaced = calls.map(
     ({ id, name, arguments: args }): ResponseInputItem => ({
       type: 'function_call',
-      call_id: id,
+      call_id: callId(id, dialect),
       name,
       arguments: args,
     }),

@@ -47,9 +47,9 @@ test('leaves out what strict servers refuse: empty tool lists and replies, and h
   expect(requests[0]).not.toHaveProperty('tools')
 })
 
-test.each([undefined, 'openai'])(
+test.each(['chat', 'responses'])(
   'each request extends the last, byte for byte, even after a reload (%s)',
-  async (provider) => {
+  async (api) => {
     const bodies: string[] = []
     const port = await listen(
       createServer(async (request, response) => {
@@ -57,7 +57,7 @@ test.each([undefined, 'openai'])(
         sendJson(response, 400, {})
       }),
     )
-    const options = { baseUrl: `http://127.0.0.1:${port}/v1`, provider }
+    const options = { baseUrl: `http://127.0.0.1:${port}/v1`, api }
     const words = fc.string({ unit: 'binary' })
     const images = fc.subarray([PNG, { mediaType: 'image/x-icon', data: 'AA==' }])
     const step = fc.oneof(

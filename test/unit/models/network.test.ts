@@ -169,3 +169,14 @@ test('a process tunnels through HTTPS_PROXY, trusts NODE_EXTRA_CA_CERTS, and the
   expect((await promisify(execFile)(process.execPath, [program], { env })).stdout).toBe('Hi')
   expect(tunnels).toEqual([`${HOST}:443`])
 })
+
+test("falls back on the system's authorities, and goes on using them", async () => {
+  const folder = await mkdtemp(join(tmpdir(), 'tiller-network-'))
+  onTestFinished(() => rm(folder, { recursive: true }))
+  await writeFile(join(folder, 'roots.pem'), cert)
+  vi.stubEnv('SSL_CERT_FILE', join(folder, 'roots.pem'))
+  const { ask } = connect({ baseUrl: `https://127.0.0.1:${await startTlsModel()}/v1` })
+  expect((await ask()).text).toBe('Hi')
+  await rm(join(folder, 'roots.pem'))
+  expect((await ask()).text).toBe('Hi')
+})
