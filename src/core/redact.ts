@@ -26,7 +26,7 @@ const SECRETS = [
   // Quotes, a digit or a sign tell a value from prose such as "the password is wrong".
   /(\bpass(?:word|phrase) is:? +["'`]?)(?!\[)(?:(?<=["'`])[^\n"'`]+|(?=\S*[\d@#%^&*_])[^\s"'`]*[^\s"'`.,;])/gi,
   // The digit tells a value from code such as `token = readToken()`.
-  /((?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d)["']? *[:=] *["']?)(?=[\w~+/=!@#%^&*-]*\d)[^\s"'`,;()]{8,}(?![^\s"'`,;)])/gi,
+  /((?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d)["']? *[:=] *["']?)(?=[\w~+/=!@#%^&*-]{0,500}\d)[^\s"'`,;()]{8,}(?![^\s"'`,;)])/gi,
 ]
 
 /** For text that goes to another agent: also takes out what merely looks like a secret. */

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { toHtml, toMarkdown, transcriptOf } from '../../src/node/transcript'
 import { call, play, startChat } from '../support/chat'
 import { runCli } from '../support/cli'
+import { withJob } from '../support/workflow'
 
 const exported = (chat, env = chat.env) => transcriptOf(chat.session.history(), env, (text) => text)
 
@@ -25,11 +26,19 @@ test('an export has the messages, diffs, output and sub-agents, but nothing that
   }
 })
 
+test("a workflow's phases, steps and report are exported", async () => {
+  const project = withJob("phase('Count')\nreturn 'Got ' + (await agent('Count them'))")
+  const chat = await startChat({ project, script: ['three'] })
+  expect(await chat.say('/job')).toEqual({ type: 'turn_end', outcome: 'done' })
+  expect(await toMarkdown(exported(chat))).toMatch(/> \*\*Count\*\*.*Count them.*> > three.*\nGot three/s)
+})
+
 test('a rewound turn is left out, title and all, and so is what a command told the user', async () => {
   const chat = await startChat({ script: ['REWOUND answer', 'Kept answer'] })
   await chat.say('REWOUND question')
   await chat.session.undo.rewind(chat.of('user')[0].id, 'both')
   await chat.say('Kept question')
+  await chat.say('/remember Use pnpm')
   await chat.say('/history question')
   expect(chat.of('report')).toHaveLength(1)
   expect(exported(chat)).toMatchObject({

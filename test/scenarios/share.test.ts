@@ -111,6 +111,14 @@ test('auto updates after each turn, says so once, and stays off after /unshare, 
   expect(server.files()).toEqual([])
 })
 
+test('a chat that was shared by hand is told when auto takes over', async () => {
+  const { url } = await serveShares()
+  const chat = await chatWith({ shareUrl: url })
+  await chat.say('/share')
+  const later = await chatWith({ shareUrl: url, share: 'auto' }, { project: chat.project, resume: chat.session.id })
+  expect(later.of('notice')).toMatchObject([{ text: expect.stringContaining(linkIn(chat)) }])
+})
+
 test('auto does not wait for the server, and tells of a failure once', async () => {
   const held = []
   let isHolding = true

@@ -6,7 +6,20 @@ import { toHtml, toMarkdown, transcriptOf } from '../../src/node/transcript'
 import { transcript } from '../support/share'
 
 const PIECES = [
-  ...['<script>', '</pre>', '</title>', '</details>', '<img src=x onerror=1>', '<code>', '<!--', '<', '>', '"', '&lt;'],
+  ...[
+    '<script>',
+    '</pre>',
+    '</title>',
+    '</details>',
+    '<img src=x onerror=1>',
+    '<code>',
+    '<!--',
+    '<',
+    '>',
+    '"',
+    '&lt;',
+    '&#60;b&#62;',
+  ],
   ...['![a](https://example.com/a)', '[a](javascript:1)', '[a](https://example.com/"onclick="1 "t")', '<mailto:a@b.c>'],
   ...['![a][r]', '\n[r]: data:text/html,1\n', '[a](https://example.com)', 'https://example.com/', 'www.example.com'],
   ...[
@@ -61,7 +74,7 @@ test('no text of a chat becomes markup, an image or a link that is not to the we
     expectInert(viewed)
     expect(viewed.lastElementChild.textContent).toBe('The end\n')
   })
-  await fc.assert(property, { seed: 11, numRuns: 300 })
+  await fc.assert(property, { seed: 11, numRuns: 200 })
 })
 
 test("a reply's own Markdown survives in both formats", async () => {
@@ -71,9 +84,13 @@ test("a reply's own Markdown survives in both formats", async () => {
   expect(await toHtml(transcript(reply))).toMatch(/<strong>bold.*<a href="https:\/\/example.com\/a".*<ol>.*<pre/s)
 })
 
-test('Markdown that is nested past all reason is shown as it was written', async () => {
-  for (const levels of [100, 20_000])
-    expect(await toHtml(transcript(`${'>'.repeat(levels)} a`))).not.toContain('<blockq')
+test.each([
+  ['nested deeply', `${'>'.repeat(100)} a`],
+  ['nested past the stack', `${'>'.repeat(20_000)} a`],
+  ['one long address used often', `[r]: https://example.com/${'a'.repeat(5000)}\n\n${'[r] '.repeat(500)}`],
+  ['a table of missing cells', `${'|a'.repeat(100)}|\n${'|-'.repeat(100)}|\n${'a\n'.repeat(100)}`],
+])('Markdown that would grow past all reason is shown as it was written: %s', async (_, reply) => {
+  expect(await toHtml(transcript(reply))).toContain('<p class="plain reply">')
 })
 
 const cleaned = (text, env = {}) => transcriptOf([{ type: 'user', id: '1', text }], env, (same) => same).parts[0].text

@@ -7,6 +7,7 @@ import { linkTo, ShareRecord } from './record'
 export class AutoShare {
   /** Never rejects. */
   uploading: Promise<void> = Promise.resolve()
+  private isWaiting = false
   private problem?: string
   private told?: string
 
@@ -18,12 +19,15 @@ export class AutoShare {
     try {
       if (this.host.config().settings.share !== 'auto' || record.isStopped) return
       const server = serverOf(this.host.config())
-      if (record.read()?.server !== server) {
-        const link = linkTo(await record.copyAt(server))
+      const copy = await record.copyAt(server)
+      if (!copy.announced) {
+        const link = linkTo(await record.write({ ...copy, announced: true }))
         const text = `This chat is shared after each turn, at ${link} (/unshare stops that).`
         turn.emit({ type: 'notice', level: 'info', text })
       }
-      this.uploading = this.uploading.then(() => this.update(record, turn))
+      // One that is still waiting will take in this turn too.
+      if (!this.isWaiting) this.uploading = this.uploading.then(() => this.update(record, turn))
+      this.isWaiting = true
       // The command line is about to exit, so there is no later turn in which to tell of a failure.
       if (turn.unattended) await this.uploading
     } catch (error) {
@@ -41,6 +45,7 @@ export class AutoShare {
 
   private async update(record: ShareRecord, turn: Turn): Promise<void> {
     const { host } = this
+    this.isWaiting = false
     try {
       const [{ transcriptOf }, { upload }] = await Promise.all([import('../../node/transcript'), import('./client')])
       // Lets the turn end first.

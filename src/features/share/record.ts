@@ -12,6 +12,8 @@ const Copy = z.object({
   token: z.string().check(z.regex(TOKEN)),
   /** The server has said that it holds the chat. */
   confirmed: z.boolean(),
+  /** The user has been told that it is updated automatically. */
+  announced: z.optional(z.boolean()),
 })
 
 export type Copy = z.infer<typeof Copy>

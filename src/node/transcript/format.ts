@@ -24,12 +24,15 @@ const Part = z.discriminatedUnion('type', [
   }),
 ])
 
+/** Stops at the first fault, where the schema alone would list every one in a huge list. */
+const areParts = (parts: unknown): boolean =>
+  Array.isArray(parts) && parts.length <= MOST_PARTS && parts.every((part) => Part.safeParse(part).success)
+
 export const Transcript = z.object({
   version: z.literal(TRANSCRIPT_VERSION),
   title: text,
   redacted: z.object({ secrets: z.int().check(z.gte(0)), paths: z.int().check(z.gte(0)) }),
-  // Counted first, so that a huge list is refused without a look at each item.
-  parts: z.pipe(z.array(z.any()).check(z.maxLength(MOST_PARTS)), z.array(Part)),
+  parts: z.pipe(z.any().check(z.refine(areParts)), z.array(Part)),
 })
 
 export type Part = z.infer<typeof Part>

@@ -85,12 +85,12 @@ function lineOf({ verb, subject, facts, failed }: Step): string {
 }
 
 function bodyOf({ diff, output }: Step): string {
-  const lines = diff?.trimEnd().split('\n') ?? []
-  const coloured = lines.map(
-    (line) => `<span class="${LINE_KINDS[line.charAt(0)] ?? 'same'}">${escaped(line)}\n</span>`,
+  const coloured = escaped(diff?.trimEnd() ?? '').replace(
+    /^([-+@]).*(?:\n\1.*){0,999}\n?/gm,
+    (lines, sign: string) => `<span class="${LINE_KINDS[sign]}">${lines}</span>`,
   )
   return [
-    diff ? `<pre class="diff" tabindex="0">${coloured.join('')}</pre>` : '',
+    diff ? `<pre class="diff" tabindex="0">${coloured}</pre>` : '',
     output ? `<pre tabindex="0">\n${escaped(output)}</pre>` : '',
   ].join('')
 }

@@ -21,7 +21,8 @@ export const partsOf = (entries: Entry[]): Part[] => flatten(reduce(EMPTY_CHAT, 
 /** Leaves out what Tiller told the user alone, such as a shared link or the hits of `/history`. A report on work stays. */
 function withoutAsides(entries: Entry[]): Entry[] {
   let hasWorked = false
-  return entries.filter((entry) => {
+  return entries.filter((entry, index) => {
+    if (entry.type === 'user') return !isRemembering(entries[index + 1])
     if (entry.type === 'assistant' || entry.type === 'child') hasWorked = true
     if (entry.type === 'report') return hasWorked
     if (entry.type !== 'turn_end') return entry.type !== 'notice'
@@ -30,6 +31,10 @@ function withoutAsides(entries: Entry[]): Entry[] {
     return isOfWork
   })
 }
+
+/** `/remember` is recorded as a message, and a call in the user's name. */
+const isRemembering = (entry?: Entry): boolean =>
+  entry?.type === 'assistant' && Boolean(entry.byUser) && entry.calls.some(({ label }) => label.action === 'remember')
 
 function flatten(items: Item[], depth: number): Part[] {
   return items.flatMap((item): Part | Part[] => {

@@ -6,6 +6,8 @@ import type { Part } from './format'
 /** Some Markdown takes minutes to parse, and a server is given it by others. */
 const PATIENCE_MS = 2000
 const DEEPEST_NESTING = 40
+const MOST_GROWTH = 10
+const CELL_WEIGHT = '<td></td>'.length
 
 /** Gives the tokens of each reply, in which HTML is text. A reply that has none is to be shown as it was written. */
 export async function readReplies(parts: Part[]): Promise<Map<Part, Token[]>> {
@@ -14,8 +16,9 @@ export async function readReplies(parts: Part[]): Promise<Map<Part, Token[]>> {
   const replies = new Map<Part, Token[]>()
   function read(): void {
     for (const part of parts) {
-      const tokens = part.type === 'reply' && marked.lexer(part.text)
-      if (tokens && isShallow(tokens, DEEPEST_NESTING)) replies.set(part, tokens)
+      if (part.type !== 'reply') continue
+      const tokens = marked.lexer(part.text)
+      if (weightOf(tokens, DEEPEST_NESTING) <= part.text.length * MOST_GROWTH) replies.set(part, tokens)
     }
   }
   try {
@@ -26,8 +29,14 @@ export async function readReplies(parts: Part[]): Promise<Map<Part, Token[]>> {
   return replies
 }
 
-function isShallow(tokens: Token[], room: number): boolean {
-  return room > 0 && (tokens as MarkedToken[]).every((token) => isShallow(childrenOf(token), room - 1))
+/** Roughly what the tokens grow into. One long address can serve many links, and short rows are padded with cells. */
+function weightOf(tokens: Token[], room: number): number {
+  if (room === 0) return Number.POSITIVE_INFINITY
+  return (tokens as MarkedToken[]).reduce((sum, token) => {
+    const cells = token.type === 'table' ? token.header.length * token.rows.length : 0
+    const address = 'href' in token ? token.href.length : 0
+    return sum + cells * CELL_WEIGHT + address + weightOf(childrenOf(token), room - 1)
+  }, 0)
 }
 
 function childrenOf(token: MarkedToken): Token[] {

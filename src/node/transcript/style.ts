@@ -28,7 +28,7 @@ details, .step { margin: .2rem 0; padding-left: 1.1rem }
 summary { margin-left: -1.1rem; cursor: pointer }
 details .user { margin: .5rem 0 }
 .failed { color: var(--bad) }
-.diff { display: grid }
+.diff span { display: block; min-width: max-content }
 .added { background: var(--added) }
 .removed { background: var(--removed) }
 `
