@@ -21,6 +21,12 @@ async function main(args: string[]): Promise<number> {
   }
   if (flags.demo) return runDemo(flags)
 
+  if (positionals.join(' ') === 'acp') {
+    const given = { key: flags['api-key'], model: flags.model }
+    const options = { env: process.env, assets: __dirname, overrides: await flagLayers(flags), given, mode: flags.mode }
+    return (await import('../acp')).serveAcp(options).then(() => 0)
+  }
+
   const config = await loadConfig({ env: process.env, root: process.cwd(), overrides: await flagLayers(flags) })
   for (const warning of config.warnings) printAside(warning)
   const command = positionals.join(' ')

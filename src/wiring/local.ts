@@ -37,7 +37,12 @@ export class Local {
     const secrets = secretFile(config.home)
     const current = (): Config => this.config
     this.store = new SessionStore(config.home, [root])
-    this.accounts = new Accounts({ home: config.home, secrets, settings: () => this.config.settings })
+    this.accounts = new Accounts({
+      home: config.home,
+      secrets,
+      settings: () => this.config.settings,
+      managed: () => this.config.managed,
+    })
     this.models = new Models({ config: current, env, accounts: this.accounts, given })
     this.hub = openHub({ env, secrets, config: current, roots: () => [root] })
   }
