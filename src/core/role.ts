@@ -5,8 +5,9 @@ export interface Role {
   name: string
   description: string
   instructions: string
-  /** Another model of the same endpoint. */
   model?: string
+  /** The project wrote it, and so it may not move the chat to another provider. */
+  isProjects?: boolean
   /** Why nothing may be changed, if that is so. Commands that only read may still run. */
   readOnly?: string
   /** The last that matches counts, and only if it asks or denies. */

@@ -40,3 +40,6 @@ export function fullName({ provider, id }: Located, scopes: Scope[]): string {
   const leadsBack = scopes.map((scope) => locate(name, scope)).every((to) => to.provider === provider && to.id === id)
   return leadsBack ? name : `${provider.id}//${id}`
 }
+
+/** Before a name, it keeps the model at the provider in use, whatever slashes the name has. */
+export const SAME_PROVIDER = './'

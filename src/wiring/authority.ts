@@ -5,6 +5,7 @@ import { createPolicy } from '../core/policy'
 import type { Permissions, PolicyHost } from '../core/policy/host'
 import { judgeInWorktree } from '../core/policy/worktree'
 import type { Role } from '../core/role'
+import { SAME_PROVIDER } from '../models/names'
 import { diskProbe } from '../node/probe'
 import type { Inheritance, SessionOptions } from './options'
 
@@ -55,7 +56,8 @@ export function authorityOf(
 
 /** The first role that names one decides, unless the model is given. */
 export function modelOf(options: SessionOptions, roles: Role[], given?: string): Model {
-  const model = options.model(given ?? roles.find((role) => role.model)?.model)
+  const role = roles.find((each) => each.model)
+  const model = options.model(given ?? (role?.isProjects ? SAME_PROVIDER + role.model : role?.model))
   if (!model) throw new ModelError('auth', 'No model is connected.')
   return model
 }

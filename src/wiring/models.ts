@@ -8,7 +8,7 @@ import type { Accounts } from '../features/accounts'
 import { type ListedModel, listModels } from '../models/discovery'
 import { type Env, keyFromEnv } from '../models/endpoint'
 import { createModel } from '../models/model'
-import { fullName, type Located, locate, type Scope } from '../models/names'
+import { fullName, type Located, locate, SAME_PROVIDER, type Scope } from '../models/names'
 import { EDITOR, lacksUrl, type Provider, providersOf, whyForbidden } from '../models/providers'
 import type { Config } from '../node/config'
 
@@ -176,6 +176,7 @@ export class Models {
   }
 
   private find(name?: string): Located {
+    if (name?.startsWith(SAME_PROVIDER)) return { provider: this.provider, id: name.slice(SAME_PROVIDER.length) }
     return name ? locate(name, this.scopeAt(this.provider)) : this.chosen
   }
 

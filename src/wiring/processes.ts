@@ -1,9 +1,10 @@
 /** The programs that Tiller starts, none of which ever sees its keys. */
 
+import type { Settings } from '../core/settings'
 import { parseCommand } from '../core/shell'
 import type { Shell } from '../core/workspace'
 import { Hub, type HubHost } from '../features/mcp'
-import { KEY_VARIABLES } from '../models/endpoint'
+import { keyVariablesOf } from '../models/endpoint'
 import type { Config } from '../node/config'
 import { runSetUp } from '../node/set-up'
 import { createShell } from '../node/shell'
@@ -11,18 +12,21 @@ import { Worktree } from '../node/worktrees'
 import { authorityOf } from './authority'
 import type { SessionOptions } from './options'
 
-export const withoutKeys = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase())))
+export function withoutKeys(env: NodeJS.ProcessEnv, settings: Settings = {}): NodeJS.ProcessEnv {
+  const hidden = keyVariablesOf(settings).map((name) => name.toUpperCase())
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !hidden.includes(name.toUpperCase())))
+}
 
 export function openShell({ settings }: Config, env: NodeJS.ProcessEnv): Shell {
-  return createShell({ program: settings.shell, env: withoutKeys(env) })
+  return createShell({ program: settings.shell, env: withoutKeys(env, settings) })
 }
 
 /** The MCP servers of a window or a command line. */
-export const openHub = (host: HubHost): Hub => new Hub({ ...host, env: withoutKeys(host.env) })
+export const openHub = (host: Omit<HubHost, 'env'> & { env: NodeJS.ProcessEnv }): Hub =>
+  new Hub({ ...host, env: () => withoutKeys(host.env, host.config()?.settings) })
 
 export const worktreeOf = ({ workspace, config, env }: SessionOptions, slug: string, from?: string): Worktree =>
-  new Worktree(from ?? workspace.roots[0], config().home, slug, withoutKeys(env))
+  new Worktree(from ?? workspace.roots[0], config().home, slug, withoutKeys(env, config().settings))
 
 /** The command is the user's own, so it asks nothing. What a rule denies stays denied. */
 export async function setUp(options: SessionOptions, root: string, signal: AbortSignal): Promise<void> {

@@ -39,14 +39,18 @@ test('a chat changes provider and back, and each gets ids that it takes and only
   expect(claude.requests).toHaveLength(3)
 })
 
-test("a mode's model may be at another provider", async () => {
+test("the user's mode may name another provider, and a project's may not", async () => {
   const other = await serve(['From the other.'])
   const chat = await startChat({
     files: { '.tiller/modes/far.md': '---\ndescription: Far\nmodel: other/big\n---\nAnswer.\n' },
+    script: ['From the same.'],
     settings: { providers: { other: { baseUrl: other.baseUrl } } },
   })
+  chat.write({ '../home/modes/mine.md': chat.read('.tiller/modes/far.md') })
   await chat.session.offer()
-  chat.session.send({ type: 'configure', mode: 'far' })
-  await chat.say('Hi')
-  expect([chat.requests.length, ...other.requests.map(({ model }) => model)]).toEqual([0, 'big'])
+  for (const mode of ['far', 'mine']) {
+    chat.session.send({ type: 'configure', mode })
+    await chat.say('Hi')
+  }
+  expect([chat, other].map(({ requests }) => requests.map(({ model }) => model))).toEqual([['other/big'], ['big']])
 })

@@ -1,5 +1,5 @@
 /** The built-in modes and sub-agents, and those that people define in Markdown files. */
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type { Role } from '../../core/role'
 import { oneLine } from '../../core/text'
 import {
@@ -78,7 +78,10 @@ export const BUILT_IN_ROLES: Roles = { modes: MODES, agents: AGENTS, skipped: []
 
 /** `folders` are Tiller's home and each project's `.tiller`. Later ones win. */
 export function roleFinder(folders: string[], orchestrates: () => boolean): () => Promise<Roles> {
-  const load = documentLoader(toRole)
+  const load = documentLoader((document) => ({
+    ...toRole(document),
+    isProjects: dirname(dirname(document.path)) !== folders[0],
+  }))
   const filesIn = (kind: string): string[] =>
     folders.flatMap((folder) =>
       (namesIn(join(folder, kind)) ?? []).flatMap((name) => (/\.md$/i.test(name) ? join(folder, kind, name) : [])),
@@ -117,6 +120,7 @@ function combine<T extends Role>(builtIns: T[], defined: Role[]): (T | Role)[] {
       ...builtIn,
       instructions,
       model: own.model,
+      isProjects: own.isProjects,
       readOnly: builtIn.readOnly ?? own.readOnly,
       rules: [...own.rules, ...builtIn.rules],
     }

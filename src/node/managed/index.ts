@@ -80,7 +80,13 @@ function check(source: string, value: unknown): Policy {
 function combine(local: Policy, remote: Partial<Policy> = {}): Managed {
   const settings = { ...remote.settings, ...local.settings }
   const forced = settings.baseUrl ?? settings.provider
-  const allow = { endpoints: forced ? [forced] : undefined, ...remote.allow, ...local.allow }
+  const { model } = settings
+  const allow = {
+    endpoints: forced ? [forced] : undefined,
+    models: model ? [model, model.replace(/^[^/]+\/+/, '')] : undefined,
+    ...remote.allow,
+    ...local.allow,
+  }
   // A harness talks to a provider of its own, and so would be a way round any limit on those.
   if (allow.endpoints ?? allow.models) allow.harnesses ??= []
   return { owner: local.owner ?? remote.owner ?? 'Your administrator', settings, allow }

@@ -14,15 +14,13 @@ export function openFolders(): Workspace['roots'] | undefined {
   return first === undefined ? undefined : [first, ...others]
 }
 
-/** Contents go through VS Code. Sizes and links come from the disk, which saves a round trip to the window. */
+/** Writes and unsaved buffers go through VS Code. What is saved is read from the disk, which spares a trip to the window. */
 export function editorWorkspace(roots: Workspace['roots'], shell: Shell): Workspace {
   const disk = diskWorkspace(roots, shell)
   return {
     ...disk,
     ...ripgrep(ripgrepProgram, disk.realPath, unsaved),
     editor: { unsaved, editBuffer, watchUser, diagnostics, isChecked, check, lookUp, symbols },
-
-    readBytes: async (path) => vscode.workspace.fs.readFile(vscode.Uri.file(path)),
 
     // Saving a document instead would run formatters, and would rewrite mixed line ends and legacy encodings.
     async writeBytes(path, bytes): Promise<void> {

@@ -1,5 +1,6 @@
 /** What is recorded when a turn is handed back, with the brief for another agent. */
 import { shortPath } from '../../../core/paths'
+import { namesSecretFile } from '../../../core/secret-values'
 import { clip, oneLine, tail } from '../../../core/text'
 import type { Turn } from '../../../core/thread'
 import type { Entry, ResultEntry, StuckEntry } from '../../../protocol/entries'
@@ -8,7 +9,7 @@ import { stepLine } from '../../../protocol/stuck'
 import { isFinished } from '../../../protocol/tasks'
 import { hasFailed, unmasked } from '../verdict'
 import type { Monitor } from './monitor'
-import { namesSecretFile, scrubber } from './scrub'
+import { scrubber } from './scrub'
 import type { Finding } from './step'
 
 const LIMITS = { messages: 4, message: 2000, files: 30, steps: 12, output: 1500 }

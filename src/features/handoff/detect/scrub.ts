@@ -1,9 +1,7 @@
 /** Takes secrets out of text that is meant for another agent. It would rather hide too much. */
-import { isSecretPath } from '../../../core/policy/secrets'
 import { REDACTED, withoutSecrets } from '../../../core/redact'
+import { secretValues } from '../../../core/secret-values'
 import type { Entry } from '../../../protocol/entries'
-
-const SHORTEST_VALUE = 6
 
 const NAME = String.raw`(?<!(?:unexpected|invalid) )(?:secret|token|passw(?:or)?d|credentials?|[_-]key|apikey)\w{0,20}`
 /** A call, a property, a keyword or a type, where a value might have stood. */
@@ -18,11 +16,7 @@ const SUSPECTS = [
 
 /** Gives a function that hides what looks like a secret, and whatever the chat has seen of a secret file. */
 export function scrubber(entries: Entry[]): (text: string) => string {
-  const values = secretTexts(entries)
-    .flatMap((text) => text.split('\n'))
-    .map((line) => line.replace(/^(?:\d+[→:]|[+-])?(?:[^=:]*[=:])?\s*["']?/, '').replace(/["',\s]{1,9}$/, ''))
-    .filter((value) => value.length >= SHORTEST_VALUE)
-    .sort((a, b) => b.length - a.length)
+  const values = secretValues(entries)
   return (text) => {
     const known = values.reduce((safe, value) => safe.replaceAll(value, REDACTED), text)
     // What is hidden already must not be taken for a value.
@@ -30,22 +24,4 @@ export function scrubber(entries: Entry[]): (text: string) => string {
       SUSPECTS.reduce((safe, shape) => safe.replace(shape, `$1${REDACTED}`), part)
     return withoutSecrets(known, {}).split(REDACTED).map(suspect).join(REDACTED)
   }
-}
-
-export const namesSecretFile = (command: string): boolean => command.split(/[\s'"<>|;&=()]+/).some(isSecretPath)
-
-function secretTexts(entries: Entry[]): string[] {
-  return entries.flatMap((entry): string[] => {
-    if (entry.type === 'child') return secretTexts([entry.entry])
-    if (entry.type === 'user')
-      return (entry.attachments ?? []).flatMap(({ location, label, text = '' }) =>
-        isSecretPath(location?.path ?? label) ? text : [],
-      )
-    if (entry.type !== 'result') return []
-    const { view, memo, text } = entry
-    if (view?.type === 'diff') return isSecretPath(view.location.path) ? [view.patch] : []
-    if (view?.type === 'terminal') return namesSecretFile(view.command) && entry.outcome === 'ok' ? [view.output] : []
-    if (view?.type === 'locations') return view.locations.flatMap((hit) => (isSecretPath(hit.path) && hit.text) || [])
-    return memo?.seen && isSecretPath(memo.seen.path) ? [text] : []
-  })
 }

@@ -11,7 +11,7 @@ const IDENTITY = ['fingerprint', 'problem', 'givenName', 'home'] as const
 
 export interface HubHost {
   /** What servers inherit, so it must not hold Tiller's keys. */
-  env: NodeJS.ProcessEnv
+  env(): NodeJS.ProcessEnv
   secrets: SecretStore
   /** These are asked at each refresh. */
   config(): Config | undefined

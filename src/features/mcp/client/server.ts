@@ -29,7 +29,7 @@ export type Hold = 'invalid' | 'restricted' | 'disabled' | 'unapproved' | 'stopp
 export type State = Hold | 'starting' | 'running' | 'failed' | 'needsSignIn' | 'needsInput'
 
 export interface ServerHost {
-  env: NodeJS.ProcessEnv
+  env(): NodeJS.ProcessEnv
   roots(): readonly string[]
   vault: Vault
   groups: ProcessGroups
@@ -217,7 +217,7 @@ export class Server {
     const { env, vault, roots } = this.host
     this.remarks.clear()
     return resolveTarget(this.definition, {
-      ...{ env, roots: roots(), inputs: await vault.inputs(this.definition) },
+      ...{ env: env(), roots: roots(), inputs: await vault.inputs(this.definition) },
       conceal: (secrets) => vault.conceal(...secrets),
       remark: (text) => this.remarks.add(text),
     })
