@@ -1,20 +1,20 @@
 /** `tiller login` and `tiller logout`. */
-import { Accounts, type Way } from '../features/accounts'
+import type { Accounts, Way } from '../features/accounts'
 import { PRESETS } from '../models/presets'
 import type { Config } from '../node/config'
-import { secretFile } from '../node/secret-file'
 import { browserHere, type ReadLine, withHiddenInput } from './input'
+import { accountsHere } from './open'
 import { type Flags, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
 
 export async function loginCommand(
   verb: 'login' | 'logout',
   [name, ...extra]: string[],
-  { home, settings, managed }: Config,
+  config: Config,
   flags: Flags,
 ): Promise<number> {
   if (extra.length > 0) throw new UsageError(`Name one provider or URL: tiller ${verb} PROVIDER_OR_URL.`)
-  const accounts = new Accounts({ home, secrets: secretFile(home), settings: () => settings, managed: () => managed })
+  const accounts = accountsHere(config)
   const named = name && urlOf(name)
   if (verb === 'logout') printOut(`${await accounts.signOut(named || (await onlyAccount(accounts)))}\n`)
   else if (named) await withHiddenInput((readLine) => login(accounts, named, flags, readLine))
@@ -24,11 +24,12 @@ export async function loginCommand(
 
 function urlOf(name: string): string {
   if (/^https?:\/\//i.test(name) && URL.canParse(name)) return name
-  const reachable = PRESETS.filter(({ baseUrl }) => baseUrl?.startsWith('http'))
-  const url = reachable.find(({ id }) => id === name.toLowerCase())?.baseUrl
+  // Where each customer has a URL of their own, the name does not say which.
+  const fixed = PRESETS.filter(({ baseUrl, urlVariable }) => baseUrl.startsWith('http') && !urlVariable)
+  const url = fixed.find(({ id }) => id === name.toLowerCase())?.baseUrl
   if (url) return url
   // It is not repeated, since it may be a key given in the wrong place.
-  throw new UsageError(`Give an endpoint's URL, or one of ${reachable.map(({ id }) => id).join(', ')}.`)
+  throw new UsageError(`Give an endpoint's URL, or one of ${fixed.map(({ id }) => id).join(', ')}.`)
 }
 
 async function list(accounts: Accounts, { json }: Flags): Promise<void> {

@@ -43,7 +43,7 @@ export function signInActions(configuration: Configuration): SignInActions {
   }
 
   async function signOut(): Promise<void> {
-    const stored = await accounts.list([configuration.baseUrl, ...PRESETS.flatMap(({ baseUrl }) => baseUrl ?? [])])
+    const stored = await accounts.list([configuration.baseUrl, ...PRESETS.map(({ baseUrl }) => baseUrl)])
     if (stored.length === 0) return inform('No key or sign-in is stored.')
     const items = stored.map(({ baseUrl, description }) => ({
       label: withoutIcons(baseUrl),
