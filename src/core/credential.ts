@@ -2,7 +2,7 @@
 export interface Credential {
   /** A plan's token is good for less of the API than a key is. */
   kind: 'key' | 'chatgpt' | 'oidc'
-  /** Refreshed when it is about to expire, or is the one that has just been `rejected`. Throws a `ModelError` of kind `auth`. */
+  /** Refreshed when it is about to expire, or is the one that has just been `rejected`. Throws a `ModelError`. */
   token(signal?: AbortSignal, rejected?: string): Promise<string>
 }
 

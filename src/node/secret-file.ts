@@ -8,8 +8,7 @@ import { withLock } from './writer-lock'
 
 const VERSION = 1
 
-const Secrets = z.record(z.string(), z.string())
-const Stored = z.object({ version: z.literal(VERSION), secrets: Secrets })
+const Stored = z.object({ version: z.literal(VERSION), secrets: z.record(z.string(), z.string()) })
 
 /** For the command line. Its name makes it a secret file to the policy too. */
 export function secretFile(home: string): SecretStore {
@@ -28,9 +27,7 @@ function read(path: string): Record<string, string> {
   if (!existsSync(path)) return {}
   const text = withoutBom(readFileSync(path, 'utf8'))
   try {
-    const value: unknown = JSON.parse(text)
-    // A file from before there were versions holds the secrets alone.
-    return Secrets.safeParse(value).data ?? Stored.parse(value).secrets
+    return Stored.parse(JSON.parse(text)).secrets
   } catch {
     // The parser's own message would quote the file.
     throw new ConfigError(path, 'this is damaged, or from a newer version of Tiller. Correct or delete it.')

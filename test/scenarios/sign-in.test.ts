@@ -239,9 +239,9 @@ describe('the credentials file', () => {
     await expect(tokenOf(accounts, GATEWAY, undefined, 'a-made-up-token')).rejects.toThrow('has ended')
   })
 
-  test('one without a version keeps its secrets, and becomes private', async () => {
+  test('one that was edited by hand keeps its secrets, and becomes private', async () => {
     const { home } = tempProject()
-    writeFiles(home, { 'credentials.json': '\ufeff{ "a": "1" }\r\n' })
+    writeFiles(home, { 'credentials.json': '\ufeff{ "version": 1, "secrets": { "a": "1" } }\r\n' })
     await secretFile(home).store('b', '2')
     const path = join(home, 'credentials.json')
     expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual({ version: 1, secrets: { a: '1', b: '2' } })
