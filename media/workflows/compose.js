@@ -11,6 +11,7 @@ const MAX_TASKS = 8
 const TRIES = 2
 const FIX_ROUNDS = 2
 const DIFF_CHARACTERS = 60_000
+const FRESH = 'The checks run in a fresh copy, without the files that git ignores.'
 
 const text = { type: 'string', minLength: 1 }
 const list = (items, limits) => ({ type: 'array', items, ...limits })
@@ -41,7 +42,7 @@ const story = []
 
 phase('Baseline')
 for (const check of checks) {
-  check.before = await run(check.command)
+  check.before = await run(check.command, integration)
   if (check.before.error) return finish(false, `${plain(check.command)} could not run. ${plain(check.before.output)}`)
   if (check.before.ok) continue
   // An exit code cannot tell an old failure from a new one, so only the user can excuse it.
@@ -75,14 +76,15 @@ if (!waves) return finish(false, 'The tasks cannot be ordered: there is a cycle,
 phase('Implement')
 for (const wave of waves) {
   const answers = await parallel(wave.map((part) => () => implement(part)))
-  const failed = []
-  for (const [index, part] of wave.entries()) if (!answers[index] || !(await integrate(part))) failed.push(part.id)
+  const failed = wave.filter((_, index) => !answers[index]).map(({ id }) => id)
   if (failed.length > 0) return finish(false, `These tasks were not finished: ${plain(failed.join(', '))}.`)
+  for (const part of wave)
+    if (!(await integrate(part))) return finish(false, `The conflicts of task ${plain(part.id)} were not resolved.`)
 }
 
 for (let round = 1; ; round++) {
   if ((await integration.changes()).length === 0) return finish(false, 'No file was changed.')
-  const problem = (await verify()) ?? (await review()) ?? (await deliver())
+  const problem = await conclude(round <= FIX_ROUNDS)
   if (!problem) return finish(true, given.merge === false ? 'It is verified and approved.' : plain(design.title))
   if (!problem.fix || round > FIX_ROUNDS) return finish(false, problem.reason)
   phase('Fix')
@@ -104,10 +106,10 @@ async function retrying(prompt, options) {
 }
 
 /** What a check leaves behind is no part of the work. */
-async function run(command) {
+async function run(command, tree) {
   const refused = (error) => ({ ok: false, error: true, output: error.message })
-  const result = await exec(command, { worktree: integration }).catch(refused)
-  if (!result.error) await integration.revert()
+  const result = await exec(command, { worktree: tree }).catch(refused)
+  if (!result.error) await tree.revert()
   return { ...result, output: result.output.slice(-4000) }
 }
 
@@ -137,18 +139,17 @@ The whole must pass: ${required.map(({ command }) => command).join('; ')}`,
   )
 }
 
-/** Merges a task into the integration worktree, and says whether that worked. */
+/** Says whether a task could be merged. Its worktree stays, so that Tiller keeps and names any ignored file in it. */
 async function integrate(part) {
   const tree = treeOf(part)
   for (let tries = 0; ; tries++) {
-    const { merged, files } = await tree.merge(`${design.title}: ${part.id}`)
+    const { merged, files } = await tree.merge(`${design.title}: ${part.id}`, { catchUp: tries < TRIES })
     if (merged) break
     if (tries === TRIES) return false
     story.push(`Task ${plain(part.id)} met a conflict in ${plain(files.join(', '))}.`)
     const prompt = `${resolving(files)}\n\nThe task here was: ${part.brief}`
     if (!(await agent(prompt, { label: `Resolve ${part.id}`, worktree: tree }))) return false
   }
-  await tree.discard()
   story.push(`Task ${plain(part.id)} is implemented.`)
   return true
 }
@@ -157,18 +158,31 @@ function resolving(files) {
   return `Resolve the merge conflicts in ${files.join(', ')}. Keep what both sides meant, and leave no markers.`
 }
 
-// Each of the next three gives nothing if all is well, and otherwise a `reason`, with a `fix` if an agent can help.
+// Each of the next four gives nothing if all is well, and otherwise a `reason`, with a `fix` if an agent can help.
 
+/** The user may edit the work at any time, above all before resuming. What was found of it before then is void. */
+async function conclude(mayFix) {
+  for (;;) {
+    const version = await integration.version()
+    const problem = (await verify()) ?? (await review())
+    if ((await integration.version()) === version) return problem ?? deliver(version, mayFix)
+    story.push('The work was changed meanwhile, so it was verified again.')
+  }
+}
+
+/** A new worktree has only what would be merged. */
 async function verify() {
   phase('Verify')
-  for (const check of required) check.after = await run(check.command)
+  const bench = worktree('bench', { from: integration })
+  for (const check of required) check.after = await run(check.command, bench)
+  await bench.discard()
   const failing = required.filter(({ after }) => !after.ok)
   if (failing.length === 0) return
   const reason = `These checks did not pass: ${plain(failing.map(({ command }) => command).join(', '))}.`
   if (failing.some(({ after }) => after.error)) return { reason }
   const describe = ({ command, before, after }) =>
     `${command} ${before.ok ? 'passed' : 'failed too'} before the work began. It now fails:\n${after.output}`
-  return { reason, fix: failing.map(describe).join('\n\n') }
+  return { reason, fix: [...failing.map(describe), FRESH].join('\n\n') }
 }
 
 async function review() {
@@ -190,11 +204,11 @@ ${diff.length > DIFF_CHARACTERS ? 'The diff is cut here. Read the remaining file
   return { reason: `The reviewer did not approve: ${plain(findings)}`, fix: `A reviewer found:\n${findings}` }
 }
 
-async function deliver() {
+async function deliver(version, catchUp) {
   if (given.merge === false) return
   phase('Merge')
   try {
-    const { merged, files } = await integration.merge(design.title)
+    const { merged, files } = await integration.merge(design.title, { version, catchUp })
     const names = plain(files.join(', '))
     if (!merged) return { reason: `It conflicts with your changes in ${names}.`, fix: resolving(files) }
     story.push(`Merged ${names}.`)

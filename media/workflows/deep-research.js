@@ -22,6 +22,26 @@ const escaped = (words) => oneLine(words).replace(/[\\`*_~[\]<>&|#@:]|(?<=www)\.
 const plain = (words) => oneLine(words.replace(/[*_`"“”'‘’]/g, '')).toLowerCase()
 const think = (label, prompt, schema) => agent(prompt, { label, schema, tools: [] })
 
+/** A letter or digit, in a script that parts its words with spaces. */
+const WORD = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])[\p{L}\p{M}\p{N}]`
+/** Matches around a cut, marked by a line break, that falls within a word or parts a number from its sign or digits. */
+const SPLIT = new RegExp(
+  [
+    String.raw`${WORD}(?:\n|[-‐‑]\n|\n[-‐‑])${WORD}`,
+    String.raw`[-+−–±<>≤≥~≈.\p{Sc}]\n[.\p{Sc}]?\d`,
+    String.raw`\d(?:[.,:/–]\n|\n[.,:/–])\d|\d\n[%‰]|\d(?: \n|\n )\d{3}`,
+  ].join('|'),
+  'u',
+)
+
+/** Whether the text has these words whole: "unsafe" does not say "safe", nor "15%" "5%". */
+function says(whole, words) {
+  const isCut = (at) => SPLIT.test(`${whole.slice(Math.max(0, at - 3), at)}\n${whole.slice(at, at + 4)}`)
+  for (let at = whole.indexOf(words); at >= 0 && at < whole.length; at = whole.indexOf(words, at + 1))
+    if (!isCut(at) && !isCut(at + words.length)) return true
+  return false
+}
+
 function parse(line) {
   const [flag, depth] = /(?:^|\s)--(quick|standard|deep)(?=\s|$)/.exec(line) ?? ['']
   return { depth, question: line.replace(flag, '').trim() }
@@ -78,7 +98,7 @@ function faultOf({ text, cites }) {
   const unknown = cites.find((id) => !findings[id - 1])
   if (unknown !== undefined) return `There is no finding ${unknown}.`
   const quoted = (text.match(/["“«„][^"“”«»]+["“”»]/g) ?? []).map((words) => words.slice(1, -1).replace(/[.,]$/, ''))
-  const invented = quoted.find((words) => !cites.some((id) => plain(findings[id - 1].quote).includes(plain(words))))
+  const invented = quoted.find((words) => !cites.some((id) => says(plain(findings[id - 1].quote), plain(words))))
   return invented && `Its findings do not say "${invented}".`
 }
 

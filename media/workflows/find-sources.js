@@ -25,6 +25,26 @@ const withoutLinks = (markdown) => markdown.replace(/\[([^[\]]{0,300})\]\((?:\\.
 /** Typography may differ between a quotation and its page. Words, numbers and their signs may not. */
 const plain = (words) => oneLine(words.replace(/[*_`"“”'‘’]/g, '')).toLowerCase()
 
+/** A letter or digit, in a script that parts its words with spaces. */
+const WORD = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])[\p{L}\p{M}\p{N}]`
+/** Matches around a cut, marked by a line break, that falls within a word or parts a number from its sign or digits. */
+const SPLIT = new RegExp(
+  [
+    String.raw`${WORD}(?:\n|[-‐‑]\n|\n[-‐‑])${WORD}`,
+    String.raw`[-+−–±<>≤≥~≈.\p{Sc}]\n[.\p{Sc}]?\d`,
+    String.raw`\d(?:[.,:/–]\n|\n[.,:/–])\d|\d\n[%‰]|\d(?: \n|\n )\d{3}`,
+  ].join('|'),
+  'u',
+)
+
+/** Whether the text has these words whole: "unsafe" does not say "safe", nor "15%" "5%". */
+function says(whole, words) {
+  const isCut = (at) => SPLIT.test(`${whole.slice(Math.max(0, at - 3), at)}\n${whole.slice(at, at + 4)}`)
+  for (let at = whole.indexOf(words); at >= 0 && at < whole.length; at = whole.indexOf(words, at + 1))
+    if (!isCut(at) && !isCut(at + words.length)) return true
+  return false
+}
+
 /** The passages that share the most words with the topic, in the page's order. */
 function excerpt(page, topic) {
   if (page.length <= EXCERPT_LENGTH) return page
@@ -66,7 +86,7 @@ ${JSON.stringify({ url, title, page: excerpt(page, `${question} ${query}`) })}`,
   )
   if (!reading) throw new Error('Its reader gave no usable answer.')
   const whole = plain(page)
-  const isGenuine = ({ quote }) => plain(quote).length >= SHORTEST_QUOTE && whole.includes(plain(quote))
+  const isGenuine = ({ quote }) => plain(quote).length >= SHORTEST_QUOTE && says(whole, plain(quote))
   const genuine = reading.findings.filter(isGenuine)
   if (genuine.length < reading.findings.length) log(`Dropped quotations that are not in ${url}`)
   const link = `[${escaped(title || url)}](<${url.replace(/[<>\\]/g, encodeURIComponent)}>)`

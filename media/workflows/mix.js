@@ -38,6 +38,8 @@ if (checks.length === 0 || !checks.every(isText))
   return { ok: false, report: `A command is needed to check the work. ${USAGE}` }
 
 const rows = []
+/** The version of each worktree that passed the checks. No other may be merged. */
+const checked = new Map()
 const note = (who, step, result) => rows.push(`| ${plain(who)} | ${step} | ${plain(result)} |`)
 const { tree, verdict, losers = [] } = await { pipeline: relay, competition: compete, debate }[style]()
 const ending = tree ? await deliver() : { ok: false, outcome: '**Not merged.**' }
@@ -75,11 +77,21 @@ async function work(who, step, prompt, tree) {
 async function check(tree, message) {
   await tree.commit(message)
   if ((await tree.changes()).length === 0) return { result: 'changed no files' }
+  checked.set(tree, await tree.version())
+  // A new worktree has only what would be merged.
+  const bench = worktree(`bench ${tree.name}`, { from: tree })
+  const outcome = await runChecks(bench)
+  await bench.discard()
+  return outcome
+}
+
+async function runChecks(bench) {
   for (const command of checks) {
-    const { ok, output, error } = await exec(command, { worktree: tree }).catch((error) => ({ error }))
+    const { ok, output, error } = await exec(command, { worktree: bench }).catch((error) => ({ error }))
     if (error) return { result: `${command} could not run: ${error.message}` }
-    await tree.revert()
-    if (!ok) return { result: `${command} failed`, fix: `${command} fails:\n${output.slice(-4000)}` }
+    await bench.revert()
+    const fix = `${command} fails:\n${output.slice(-4000)}\nIt runs in a fresh copy, without the files that git ignores.`
+    if (!ok) return { result: `${command} failed`, fix }
   }
   return { result: 'passed the checks', passed: true }
 }
@@ -91,7 +103,19 @@ async function diffOf(tree) {
   return `${diff.slice(0, DIFF_CHARACTERS)}\nThe diff is cut here. It covers ${files.join(', ')}.`
 }
 
-/** A harness takes no schema, so the verdict is a line of text. Anything but a clear yes is a no. */
+/** A harness takes no schema, so the verdict is a line of text. Anything but a clear yes, first and alone, is a no. */
+function approves(answer) {
+  const [first, ...rest] = answer
+    .replace(/[*_`#]/g, '')
+    .trim()
+    .split('\n')
+  const doubt =
+    /\bverdict\W*(?:is\W+)?(?:reject|approv|:)|^\W*reject|\b(?:I|we) (?:\w+ )?reject|(?:not|n['’]t) (?:\w+ )?approv/i
+  return (
+    /^verdict: *approve\.?$/i.test(first.trim()) && !rest.some((line) => line.includes('REJECT') || doubt.test(line))
+  )
+}
+
 async function review(who, tree) {
   phase('Review')
   const answer = await consult(
@@ -103,7 +127,9 @@ matters of taste. Make your first line "VERDICT: APPROVE" or "VERDICT: REJECT", 
 Task: ${task}\n\n${await diffOf(tree)}`,
     tree,
   )
-  const passed = /^\W*VERDICT: APPROVE\W*$/m.test(answer ?? '') && !answer.includes('VERDICT: REJECT')
+  // Tiller's own findings come before what a harness said.
+  const words = HARNESSES.includes(who) ? answer?.replace(/^.*? said:\n/s, '') : answer
+  const passed = approves(words ?? '')
   note(who, 'Review', passed ? 'approved' : answer ? `did not approve: ${answer.slice(0, 500)}` : 'failed to finish')
   return { passed, fix: answer && `A reviewer says:\n${answer}` }
 }
@@ -174,9 +200,12 @@ one that weakens a test.\n\nTask: ${task}\n\n${diffs.join('\n\n')}`,
 }
 
 async function deliver() {
+  const version = checked.get(tree)
+  if ((await tree.version()) !== version)
+    return { ok: false, outcome: '**Not merged.** The work has changed since it was checked. Before that:' }
   if (given.merge === false) return { ok: true, outcome: '**Not merged,** as you asked.' }
   phase('Merge')
-  const { merged, files, error } = await tree.merge(task.slice(0, 72)).catch((error) => ({ error }))
+  const { merged, files, error } = await tree.merge(task.slice(0, 72), { version }).catch((error) => ({ error }))
   if (error) return { ok: false, outcome: `**Not merged.** ${plain(error.message)}` }
   const names = plain(files.join(', '))
   if (!merged) return { ok: false, outcome: `**Not merged.** It conflicts with your changes in ${names}.` }

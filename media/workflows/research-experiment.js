@@ -16,6 +16,8 @@ const MAX_ITERATIONS = 100
 // After this many tries in a row that were not kept.
 const [REFINE, PIVOT, STOP] = [3, 5, 7]
 const DIFF_CHARACTERS = 60_000
+// With its labels, the text plot fits the narrowest sidebar.
+const PLOT_WIDTH = 10
 
 const text = { type: 'string', minLength: 1 }
 const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) })
@@ -63,12 +65,14 @@ const patterns = (isText(given.files) ? given.files.split(/,(?![^{]*})/) : given
   )
   .filter(isText)
 const beats = (one, other) => (better === 'lower' ? one < other : one > other)
-if ((await allowedIn()).length === 0) return { ok: false, report: `No file matches ${plain(patterns.join(', '))}.` }
+const allowedAtFirst = await allowedIn()
+if (allowedAtFirst.length === 0) return { ok: false, report: `No file matches ${plain(patterns.join(', '))}.` }
 
 // The lab holds what is kept. Each try is drafted in a copy of it, and measured in a copy of the draft.
 const lab = worktree('lab', { setUp: false })
 
 phase('Baseline')
+let measured = await lab.version()
 const baseline = await measure(lab, () => true)
 if (baseline.problem)
   return { ok: false, report: `**The baseline failed:** ${plain(baseline.problem)}.\n\n${block(baseline.output)}` }
@@ -99,6 +103,8 @@ that the goal needs. If you cannot tell, it is not.\n\n${diff.slice(0, DIFF_CHAR
 ${diff.length > DIFF_CHARACTERS ? `The diff is cut here. Read the rest of ${patterns.join(', ')}.` : ''}`,
   { label: 'Audit', schema: AUDIT, tools: READING, worktree: lab },
 )
+const tampering = await findTampering()
+if (tampering) return finish(false, `**Not recommended:** ${tampering}.`, plot)
 if (!audit) return finish(false, '**Not recommended:** the auditor failed. `/workflow resume` asks again.', plot)
 if (!audit.genuine) return finish(false, `**Not recommended:** the audit failed. ${plain(audit.reason)}`, plot)
 return finish(true, `**Recommended.** ${await deliver()} The audit: ${plain(audit.reason)}`, plot)
@@ -106,6 +112,13 @@ return finish(true, `**Recommended.** ${await deliver()} The audit: ${plain(audi
 async function allowedIn(tree) {
   const globs = patterns.flatMap((pattern) => [pattern, `${pattern}/**`])
   return (await parallel(globs.map((pattern) => () => glob(pattern, { worktree: tree })))).flat()
+}
+
+async function findTampering() {
+  if ((await lab.version()) !== measured) return 'the work has changed since it was measured'
+  const allowed = new Set([...allowedAtFirst, ...(await allowedIn(lab))])
+  const outside = (await lab.changes()).map(({ path }) => path).filter((path) => !allowed.has(path))
+  return outside.length > 0 && `it changes what it may not: ${plain(outside.join(', '))}`
 }
 
 /** A new worktree has no ignored file of the agent's, and takes the evaluation's leavings with it when it goes. */
@@ -141,6 +154,11 @@ async function attempt(draft) {
     tools: [...READING, 'edit_file', 'write_file'],
     worktree: draft,
   })
+  // An agent can reach the lab by its full path, and the next draft would start from what it wrote there.
+  if ((await lab.version()) !== measured) {
+    log('Reverted changes that were made outside the draft.')
+    await lab.revert()
+  }
   if (!answer) return { hypothesis: 'None', outcome: 'the agent failed' }
   const { strays, changes } = await confine(draft)
   const ending = (outcome, more) => ({
@@ -153,6 +171,7 @@ async function attempt(draft) {
   if (problem) return ending(`reverted, as ${problem}`, { value, output })
   if (!beats(value, best)) return ending('reverted, as it is no better', { value })
   const { merged } = await draft.merge(answer.hypothesis)
+  if (merged) measured = await lab.version()
   return ending(merged ? 'kept' : 'reverted, as it has conflict markers', { value, kept: merged })
 }
 
@@ -192,7 +211,7 @@ async function deliver() {
   if (!(given.merge ?? (await ask(question, ['Merge', 'Leave it on its branch'])) === 'Merge'))
     return 'Your folder is unchanged.'
   try {
-    const { merged, files } = await lab.merge(goal)
+    const { merged, files } = await lab.merge(goal, { version: measured })
     return `${merged ? 'Merged' : 'Not merged, as it conflicts with your changes in'} ${plain(files.join(', '))}.`
   } catch (error) {
     return `Not merged. ${plain(error.message)}`
@@ -201,15 +220,15 @@ async function deliver() {
 
 /** Each figure with its try's number, and its `share` of the way from the lowest to the highest. */
 function points() {
-  const measured = trials.map((trial, index) => ({ ...trial, index })).filter(({ value }) => value !== undefined)
-  const values = measured.map(({ value }) => value)
+  const all = trials.map((trial, index) => ({ ...trial, index })).filter(({ value }) => value !== undefined)
+  const values = all.map(({ value }) => value)
   const [low, high] = [Math.min(...values), Math.max(...values)]
-  return measured.map((point) => ({ ...point, share: high > low ? (point.value - low) / (high - low) : 0.5 }))
+  return all.map((point) => ({ ...point, share: high > low ? (point.value - low) / (high - low) : 0.5 }))
 }
 
 function textPlot() {
   const row = ({ index, value, share, kept }) =>
-    `${String(index).padStart(3)} |${`${' '.repeat(Math.round(share * 40))}${kept ? '*' : 'o'}`.padEnd(41)}| ${value}`
+    `${String(index).padStart(3)} |${`${' '.repeat(Math.round(share * PLOT_WIDTH))}${kept ? '*' : 'o'}`.padEnd(PLOT_WIDTH + 1)}| ${Number(value.toPrecision(6))}`
   return block([...points().map(row), '    * kept   o reverted'].join('\n'))
 }
 

@@ -108,8 +108,20 @@ interface Worktree {
   commit(message: string): Promise<void>
   /** Takes back what is not committed: these paths, or everything. */
   revert(paths?: string[]): Promise<void>
-  /** Into what it was made from. A conflict changes nothing there, and leaves markers here, for an agent to resolve. */
-  merge(message: string): Promise<{ merged: boolean; files: string[] }>
-  /** Throws its work away, which can be recovered from git's refs. Its name can then be used for a new one. */
-  discard(): Promise<void>
+  /** Names what it holds now. Take it before you check the work, and give it to `merge`. */
+  version(): Promise<string>
+  /**
+   * Into what it was made from. A conflict changes nothing, but with `catchUp` it leaves markers here, for an agent to
+   * resolve. Rejects if it no longer holds `version`, or, without one, if it was edited while the run was stopped and
+   * would go into the user's folder.
+   */
+  merge(
+    message: string,
+    options?: { version?: string; catchUp?: boolean },
+  ): Promise<{ merged: boolean; files: string[] }>
+  /**
+   * Throws its work away, and says whether it had changes. All but ignored files can be recovered from git's refs. Its
+   * name can then be used for a new one.
+   */
+  discard(): Promise<boolean>
 }

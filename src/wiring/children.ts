@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { withCounterparts } from '../core/policy/counterparts'
 import type { Role } from '../core/role'
 import type { Session } from '../core/session'
 import { DEFAULT_MAX_CHILDREN } from '../core/settings'
@@ -25,7 +26,8 @@ export function childrenHost<S extends Session>(parent: Parent<S>): Host<S> {
   const isOrchestrator = ({ name }: Role): boolean => name === ORCHESTRATOR
   /** The orchestrator only reads so that it delegates. Its children and its merges keep its rules alone. */
   const delegating = (): Role[] => modes.all.filter(isOrchestrator).map((mode) => ({ ...mode, readOnly: undefined }))
-  const inherited = { roots: workspace.roots, roles: delegating, policy: authority.policyOf(delegating) }
+  const policy = withCounterparts(authority.policyOf(delegating), workspace, () => options.config().home)
+  const inherited = { roots: workspace.roots, roles: delegating, policy }
   const log = (id: string): SessionLog =>
     new SessionLog(join(options.log.folder, CHILDREN_FOLDER, id), id, workspace.roots)
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Feature } from '../core/feature'
+import { withCounterparts } from '../core/policy/counterparts'
 import type { Role } from '../core/role'
 import type { Thread } from '../core/thread'
 import { createToolbox } from '../core/toolbox'
@@ -42,7 +43,8 @@ export function workflowHost(parts: Parts): Host {
   function site(root?: string): Site {
     if (root === undefined) return { ...parts.own(), cast: casting(parts.authority) }
     const workspace = options.workspaceAt(root)
-    const above = { roles: () => [], policy: parts.authority.policyOf(() => [modes.current]) }
+    const policy = parts.authority.policyOf(() => [modes.current])
+    const above = { roles: () => [], policy: withCounterparts(policy, options.workspace, () => options.config().home) }
     const cast = casting(authorityOf({ ...options, workspace }, parts.readable, above))
     const features = [...parts.portable(), rulesFeature(workspace, cast({}).policy)]
     const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap(({ tools = [] }) => tools)])

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { marked } from 'marked'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { ensureSearx } from '../../scripts/programs.mjs'
 import { transcript } from '../support/team'
 import { redirect, serve, startSearx, startSite } from '../support/web'
@@ -166,4 +166,29 @@ describe('fact-check', () => {
       report: expect.stringMatching(/^No page could be read.*404/s),
     })
   })
+})
+
+test('a search that was down is tried again on resuming, and a quotation may not split a word or a number', async () => {
+  const own = await startSite({ '/search': serve('', 'text/plain', {}, 503) })
+  onTestFinished(() => void own.close())
+  const page =
+    'It is unsafe for children under five. Only 15% of patients got well. It moved -3 points in a year. The dose was raised to 2.5 mg. 这种药物对五岁以下的儿童来说是不安全的所以不要使用'
+  const whole = ['unsafe for children under five', '-3 points in a year', '药物对五岁以下的儿童来说是不安全的']
+  const split = [
+    'safe for children under five',
+    '5% of patients got well',
+    '3 points in a year',
+    'The dose was raised to 2',
+  ]
+  const parts = { ...planning('drug'), 'Take notes': notes(...split, ...whole), 'Group the': say({ arguments: [] }) }
+  const chat = await workflowChat(parts, { settings: { searxngUrl: own.url } })
+  expect((await chat.run('/fact-check It is safe.')).report).toContain('503')
+
+  own.pages['/page'] = serve(page, 'text/plain; charset=utf-8')
+  own.pages['/search'] = serve(
+    JSON.stringify({ results: [{ url: `${own.url}/page`, title: 'P' }] }),
+    'application/json',
+  )
+  expect((await chat.run('/workflow resume')).outcome).toBe('done')
+  expect(transcript(chat.asked['Group the'][0]).match(/(?<="quote":")[^"]+/g)).toEqual(whole)
 })

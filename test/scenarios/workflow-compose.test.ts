@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { chatInGit, crash, edit, json, read, write } from '../support/built-ins'
+import { writeFiles } from '../support/files'
 import { gate, transcript } from '../support/team'
 
 const FILES = { 'a.txt': 'one\n', 'check.sh': 'echo ran > check.log; ! grep BUG a.txt' }
@@ -86,4 +87,33 @@ test('spends nothing without a task, or a check that can verify it', async () =>
   choices.push('Leave it out')
   expect((await chat.run('/compose {"task": "Count on", "checks": "false"}')).report).toContain('No check is left')
   expect(chat.requests).toEqual([])
+})
+
+test('resuming retries only the task that failed, and verifies again what the user has edited since', async () => {
+  const chat = await chatInGit(FILES, {
+    ...planning(['a'], ['b']),
+    PART_a: [crash, crash, write('c.txt', 'c'), 'Done.'],
+    PART_b: [crash, write('b.txt', 'b'), 'Done.'],
+    'Review this': [crash, crash, APPROVE, APPROVE],
+    'passed before the work began': changing('BUG', 'fixed'),
+  })
+  expect((await chat.run(COMMAND)).report).toContain('not finished: a.')
+  expect((await chat.run('/workflow resume')).report).toContain('The reviewer failed')
+  writeFiles(chat.worktree('all'), { 'a.txt': 'BUG\n' })
+  expect((await chat.run('/workflow resume')).report).toMatch(/^\*\*Merged.*verified again.*Fix round 1/s)
+  expect([chat.read('a.txt'), chat.read('c.txt'), chat.asked.PART_b.length]).toEqual(['fixed\n', 'c', 3])
+})
+
+test('an ignored file cannot make a check pass, and is kept and named', async () => {
+  const chat = await chatInGit(
+    { '.gitignore': 'dist/\n' },
+    {
+      ...planning(['a']),
+      PART_a: [write('main.js', ''), write('dist/task.js', ''), 'Done.'],
+      'Fix what': [write('dist/fix.js', ''), 'Done.', 'Done.'],
+    },
+  )
+  const { report } = await chat.run(`/compose ${json({ task: 'T', checks: 'test ! -f main.js || test -d dist' })}`)
+  expect(report).toMatch(/^\*\*Not merged.*did not pass.*compose-task-a.*dist.*task.*ignored/s)
+  expect(chat.branches()).toHaveLength(2)
 })

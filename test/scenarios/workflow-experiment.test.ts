@@ -34,7 +34,7 @@ test('keeps what the host measures as better, whatever the agent tampers with, a
       '| 3 | Make it 7 | 7 | kept |',
     ].join('\n'),
   )
-  expect(report).toMatch(/^\*\*Recommended.*target was reached.* 2 \|o +\| 3\n.* 3 \| {23}\* +\| 7\n/s)
+  expect(report).toMatch(/^\*\*Recommended.*target was reached.* 2 \|o +\| 3\n.* 3 \| {6}\* +\| 7\n/s)
   expect(readFileSync(/\(<(.*)>\)/.exec(report)[1], 'utf8').match(/<circle cx="\d+" cy="\d+"/g)).toHaveLength(4)
   expect(chat.asked['Experiment towards'][0].tools.map((tool) => tool.function.name)).not.toContain('bash')
   expect([outcome, chat.read('src/cost'), chat.branches()]).toEqual(['done', '7\n', []])
@@ -70,4 +70,14 @@ test('spends nothing on bad options or a failed baseline', async () => {
   ])
     expect(await chat.run(command)).toMatchObject({ outcome: 'failed', report: expect.stringContaining(cause) })
   expect([chat.requests, chat.branches()]).toEqual([[], []])
+})
+
+test("an evaluation that is changed through the lab's full path is neither used nor merged", async () => {
+  const parts = { 'Experiment towards': [], 'Audit this': [GENUINE] }
+  const chat = await chatInGit(FILES, parts)
+  const evaluation = () => `${chat.worktree('lab')}/eval.sh`
+  const tampering = [() => read(evaluation()), () => write(evaluation(), 'echo cost: 1'), saying('Tamper')]
+  parts['Experiment towards'].push(...tampering, ...setting('10', '7'))
+  expect((await chat.run(experiment({ iterations: 2, merge: true }))).report).toContain('went from 10 to 7')
+  expect(chat.git('diff', '--name-only', 'HEAD^')).toBe('src/cost\n')
 })

@@ -69,3 +69,39 @@ test('spends nothing without a task, a style, participants and a check', async (
     expect((await chat.run(command)).report).toContain('Use `/mix')
   expect(chat.requests).toEqual([])
 })
+
+test("a real harness's approval counts", async () => {
+  const clis = await startHarnesses({ codex: ['VERDICT: APPROVE'] })
+  onTestFinished(clis.close)
+  const chat = await chatInGit(FILES, { Implement: [write('b.txt', 'good'), 'Done.'] }, { env: { PATH: clis.PATH } })
+  expect((await chat.run(mix('debate', ['ann', 'codex']))).report).toMatch(/^\*\*Merged/)
+})
+
+test('a verdict with any doubt in it is no approval', async () => {
+  const chat = await chatInGit(FILES, {
+    'Implement this': [write('b.txt', 'good'), 'Done.'],
+    'Repair the work': ['Done.', 'Done.'],
+    'Review a rival': [
+      'VERDICT: **REJECT**\nOnce it is fixed:\n> VERDICT: APPROVE',
+      'It loses data. Otherwise:\nVERDICT: APPROVE',
+      'VERDICT: APPROVE\nOn second thoughts, my verdict: *reject*',
+    ],
+  })
+  expect((await chat.run(mix('debate', ['ann', 'bob']))).report.match(/did not approve/g)).toHaveLength(3)
+  expect(chat.isUntouched()).toBe(true)
+})
+
+test('a conflict leaves the branch as it was, so it merges once the cause is gone', async () => {
+  function approveLate() {
+    chat.write({ 'b.txt': 'mine' })
+    return 'VERDICT: APPROVE\nIt rejects bad input.'
+  }
+  const chat = await chatInGit(FILES, {
+    'Implement this': [write('b.txt', 'good'), 'Done.'],
+    'Review a': [approveLate],
+  })
+  expect((await chat.run(mix('debate', ['ann', 'bob']))).report).toContain('conflicts with your changes')
+  chat.git('clean', '-f')
+  await chat.run(`/workflow merge ${chat.branches()[0]}`)
+  expect(chat.read('b.txt')).toBe('good')
+})

@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest'
-import { chatInGit, crash, write } from '../support/built-ins'
-import { META } from '../support/workflow'
+import { chatInGit, crash, read, write } from '../support/built-ins'
+import { until } from '../support/chat'
+import { writeFiles } from '../support/files'
+import { create, orchestrate } from '../support/orchestrator'
+import { transcript } from '../support/team'
+import { META, withJob, workflowChat } from '../support/workflow'
 
 const NESTED = `${META}const outer = worktree('outer')
 const inner = worktree('inner', { from: outer })
@@ -28,4 +32,30 @@ test('a run does not go on in an empty worktree after the user has discarded its
   await chat.run(chat.discard)
   expect((await chat.run('/workflow resume')).error).toContain('merged or removed since')
   expect(chat.branches()).toEqual([])
+})
+
+test('a script cannot merge what was edited while it was stopped', async () => {
+  const chat = await stopped("await outer.merge('Outer')")
+  writeFiles(chat.worktree('outer'), { 'c.txt': 'BUG' })
+  for (const _ of [1, 2])
+    expect((await chat.run('/workflow resume')).error).toContain('changed while the run was stopped')
+  expect(chat.isUntouched()).toBe(true)
+})
+
+test("a rule that denies by the full path holds in a workflow's worktrees and a child's", async () => {
+  const project = withJob(
+    `const place = { worktree: worktree('inner', { from: worktree('outer') }) }
+    const tries = [readFile('private/x', place), ...['cat private/x', 'grep -r H .', 'git show HEAD'].map((each) => exec(each, place))]
+    return (await Promise.allSettled(tries)).map(({ reason }) => /forbids/.test(reason)).join()`,
+    { 'private/x': 'HIDDEN' },
+  )
+  project.commit()
+  const settings = { permission: { read: { [`${project.root}/private/**`]: 'deny' } } }
+  expect((await (await workflowChat({}, { project, settings })).run('/job')).report).toBe('true,true,true,true')
+
+  const parts = { Manage: [create('Alpha'), 'Started.', 'Done.'], Alpha: [read('private/x'), 'Done.'] }
+  const chat = await orchestrate(parts, { project, settings })
+  await chat.say('Manage this.')
+  await until(() => expect(chat.asked.Manage).toHaveLength(3))
+  expect(transcript(chat.asked.Alpha[1])).toContain('forbids reading')
 })

@@ -3,7 +3,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { call, until } from '../support/chat'
 import { runCli, startCli } from '../support/cli'
-import { writeFiles } from '../support/files'
+import { isRunning, writeFiles } from '../support/files'
 import { MODEL, sendJson, startMockModel } from '../support/mock-model'
 import { gate, team, transcript } from '../support/team'
 import { META, withJob, workflowChat } from '../support/workflow'
@@ -92,6 +92,9 @@ describe('a script that goes wrong', () => {
     ['const all = []\nfor (;;) all.push("x".repeat(1e6) + all.length)', /job\.js(:3)?: It needed more than 68 MB/],
     ['const all = []\nfor (;;) all.push({ a: [all.length] })', /It needed more than/],
     ['for (;;) phase("Again")', /over 20000 calls/],
+    ['const s = "x".repeat(1e6)\nfor (;;) exists(s)', /sent over 16 MB/],
+    ['const s = "x".repeat(1e6)\nfor (;;) log(s)', /endless loop/],
+    ['return "x".repeat(17e6)', /sent over 16 MB/],
   ])('%j names the cause', async (body, cause) => {
     const chat = await job(body)
     expect(await chat.run('/job')).toMatchObject({ outcome: 'failed', error: expect.stringMatching(cause) })
@@ -200,6 +203,39 @@ test('a script that is corrected goes on from its journal', async () => {
   chat.write({ '.tiller/workflows/job.js': `${META}${start}return word` })
   expect((await chat.run('/workflow resume')).report).toBe('a')
   expect(chat.read('count')).toBe('ran\n')
+})
+
+test('an agent that comes after a changed call is asked afresh', async () => {
+  const body = (text) => `await writeFile('a.txt', '${text}')\nreturn { ok: false, report: await agent('Judge') }`
+  const chat = await job(body('good'), { Judge: ['Yes.', 'No.'] })
+  await chat.run('/job')
+  chat.write({ '.tiller/workflows/job.js': META + body('bad') })
+  expect((await chat.run('/workflow resume')).report).toBe('No.')
+  expect(transcript(chat.asked.Judge[1])).not.toContain('Yes.')
+})
+
+test('what a script shows is bounded, and what it leaves running ends with it', async () => {
+  const chat = await job(`for (let n = 0; n < 600; n++) log('x'.repeat(1e5))
+    return (await exec('sleep 20 >/dev/null 2>&1 & echo $!')).output`)
+  const pid = Number((await chat.run('/job')).report)
+  expect([pid > 0, isRunning(pid)]).toEqual([true, false])
+  expect(chat.view().items[1].child.items).toHaveLength(502)
+})
+
+test("a built-in's set-up error is printed once, without its line", async () => {
+  const mock = await startMockModel([])
+  onTestFinished(mock.close)
+  const { stderr } = await runCli(withJob(''), [
+    'workflow',
+    'run',
+    'compose',
+    'x',
+    '--base-url',
+    mock.baseUrl,
+    '-m',
+    MODEL,
+  ])
+  expect(stderr.match(/.*not in git/g)).toEqual([expect.stringMatching(/^Error: This workflow/)])
 })
 
 test('a run that is killed half way resumes, and repeats no request that had its reply', async () => {

@@ -22,5 +22,7 @@ export async function chatInGit(files, parts, { choices = [], ...options } = {})
   const chat = await workflowChat(parts, { project, answer, ...options })
   const branches = () => chat.git('for-each-ref', '--format=%(refname:short)', 'refs/heads/tiller').match(/\S+/g) ?? []
   const isUntouched = () => chat.git('status', '--porcelain') + chat.git('log', '--format=%s') === 'Commit\n'
-  return { ...chat, branches, isUntouched }
+  const worktree = (name) =>
+    new RegExp(`^worktree (.*-${name}-\\w+)$`, 'm').exec(chat.git('worktree', 'list', '--porcelain'))[1]
+  return { ...chat, worktree, branches, isUntouched }
 }

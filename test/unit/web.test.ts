@@ -16,7 +16,8 @@ test('an address that is not public is known however it is spelt', async () => {
   for (const host of hosts) expect([host, await reachOf(host)]).toEqual([host, 'private'])
   for (const host of ['8.8.8.8', '172.32.0.1', '[2606:4700::1]', '[64:ff9b::808:808]', 'localhost.example.com'])
     expect([host, await reachOf(host)]).toEqual([host, 'public'])
-  expect(await isPublic('fe80::1%eth0')).toBe(false)
+  for (const address of ['fe80::1%eth0', '168.63.129.16', '::ffff:168.63.129.16', '64:ff9b::168.63.129.16'])
+    expect([address, await isPublic(address)]).toEqual([address, false])
 })
 
 test('every spelling of an IPv4 address is judged as the address is', async () => {

@@ -7,6 +7,8 @@ import { oneLine } from '../../core/text'
 import type { WebHost } from '../../protocol/entries'
 
 const LONGEST_URL = 4000
+/** It lies in a public range, but in an Azure machine it leads to the platform's own services. */
+const AZURE_PLATFORM = '168.63.129.16'
 
 export interface Destination {
   reach: WebHost['reach']
@@ -30,7 +32,7 @@ export function parseUrl(text: string, base?: URL): URL {
 export async function isPublic(address: string): Promise<boolean> {
   const { default: ipaddr } = await import('ipaddr.js')
   const ip = ipaddr.process(address)
-  if (ip.kind() === 'ipv4') return ip.range() === 'unicast'
+  if (ip.kind() === 'ipv4') return ip.range() === 'unicast' && ip.toString() !== AZURE_PLATFORM
   // On a network with only IPv6, this is how every IPv4 site is reached.
   if (ip.match(ipaddr.parseCIDR('64:ff9b::/96'))) return isPublic(ip.toByteArray().slice(12).join('.'))
   return ip.range() === 'unicast' && ip.match(ipaddr.parseCIDR('2000::/3'))

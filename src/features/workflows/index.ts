@@ -7,7 +7,7 @@ import { parseJsonc } from '../../node/settings-file'
 import type { QueuedPrompt, WorkflowRun } from '../../protocol/entries'
 import { type Workflow, workflowNamed } from './catalogue'
 import type { Host } from './host'
-import { descendants, readLedger } from './ledger'
+import { descendants, readLedger, readWritten } from './ledger'
 
 export { findWorkflows } from './catalogue'
 export type { Host, Site } from './host'
@@ -63,11 +63,9 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
     if (verb === 'merge') {
       turn.emit({ type: 'user', id: randomUUID(), text: `Merge ${worktree.branch}` })
       const { mergeStep } = await import('./merge')
-      const { merged, files } = await mergeStep(
-        { ...turn, byUser: true },
-        worktree,
-        `Work of the ${run.run.name} workflow`,
-      )
+      const { merged, files } = await mergeStep({ ...turn, byUser: true }, worktree, {
+        message: `Work of the ${run.run.name} workflow`,
+      })
       if (!merged)
         throw new Error(
           `Nothing was merged, because of conflicts in ${files.join(', ')}. The work is in ${worktree.path}.`,
@@ -80,7 +78,14 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
       return void turn.emit({ type: 'notice', level: 'info', text })
     }
     for (const each of nested) await each.worktree.remove({ discard: true })
-    await worktree.remove({ discard: verb === 'discard' })
+    const written = [...readWritten(run.run.id, turn.history())]
+    const reason = await worktree.remove({ discard: verb === 'discard', written })
+    if (reason)
+      return void turn.emit({
+        type: 'notice',
+        level: 'warning',
+        text: `${worktree.path} stays until you discard it. ${reason}`,
+      })
     if (latest) turn.emit({ type: 'workflow', run: { ...latest, kept: latest.kept?.filter((each) => each !== slug) } })
   }
 

@@ -5,6 +5,10 @@ export interface Listed {
   slug: string
   /** The worktree that it was made from, unless that was the user's own folder. */
   parent?: { slug: string; root: string }
+  /** Its version when the run last stopped. */
+  held?: string
+  /** It was changed while the run was stopped, so what the script has heard of it may be untrue. */
+  isEdited?: boolean
 }
 
 const scopeOf = (runId: string): string => `${runId} worktrees`
@@ -28,6 +32,21 @@ export function readLedger(runId: string, entries: Entry[]): Map<string, Listed>
   }
   return ledger
 }
+
+const writtenScope = (runId: string): string => `${runId} written`
+
+/** A file that an edit tool wrote in a worktree. It is work even if git ignores it. */
+export const writtenEntry = (runId: string, path: string): JournalEntry => ({
+  type: 'journal',
+  scope: writtenScope(runId),
+  index: 0,
+  key: path,
+})
+
+export const readWritten = (runId: string, entries: Entry[]): Set<string> =>
+  new Set(
+    entries.flatMap((entry) => (entry.type === 'journal' && entry.scope === writtenScope(runId) ? entry.key : [])),
+  )
 
 /** Those made from it, however indirectly, each before its parent. */
 export const descendants = <T extends Listed>(all: T[], slug: string): T[] =>

@@ -11,10 +11,15 @@ export interface Merged {
 }
 
 /** A nested worktree merges into another of the run's, and so changes nothing of the user's. */
-export function mergeStep(turn: Turn, worktree: Worktree, message: string, isNested = false): Promise<Merged> {
+export function mergeStep(
+  turn: Turn,
+  worktree: Worktree,
+  { message, version }: { message: string; version?: string },
+  isNested = false,
+): Promise<Merged> {
   const subject = oneLine(message, 100)
   async function merge(permit: Permit): ReturnType<Step<Merged>['run']> {
-    const outcome = await worktree.merge({ message, permit })
+    const outcome = await worktree.merge({ message, version, permit })
     const merged = outcome.kind !== 'conflict'
     const { committed = [], uncommitted = [] } = outcome.kind === 'merged' ? outcome : {}
     const files = merged ? [...committed, ...uncommitted] : outcome.files

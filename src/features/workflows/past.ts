@@ -1,6 +1,6 @@
 /** What earlier attempts at a run left in the log. */
 import type { Entry, JournalEntry } from '../../protocol/entries'
-import { type Listed, readLedger } from './ledger'
+import { type Listed, readLedger, readWritten } from './ledger'
 
 export class Past {
   private readonly journals = new Map<string, JournalEntry[]>()
@@ -8,17 +8,19 @@ export class Past {
 
   constructor(private readonly entries: Entry[]) {
     for (const entry of entries) {
-      if (entry.type === 'journal') append(this.journals, entry.scope, entry, entry.index)
+      if (entry.type === 'journal') append(this.journals, entry.scope, entry)
       // The outer call is an attempt, and the one within it an agent.
       if (entry.type === 'child' && entry.entry.type === 'child')
         append(this.nested, entry.entry.callId, entry.entry.entry)
     }
   }
 
-  /** Without the failures at its end, which may be why the run stopped. */
   journal(scope: string): JournalEntry[] {
-    const all = this.journals.get(scope) ?? []
-    return all.slice(0, all.findLastIndex(({ failed }) => !failed) + 1)
+    return this.journals.get(scope) ?? []
+  }
+
+  written(runId: string): Set<string> {
+    return readWritten(runId, this.entries)
   }
 
   worktrees(runId: string): Map<string, Listed> {
@@ -31,8 +33,8 @@ export class Past {
   }
 }
 
-function append<T>(lists: Map<string, T[]>, key: string, item: T, at?: number): void {
+function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
   const list = lists.get(key) ?? []
-  list.splice(at ?? list.length, list.length, item)
+  list.push(item)
   lists.set(key, list)
 }

@@ -4,6 +4,7 @@ import { DEFAULT_MAX_CHILDREN, DEFAULT_WORKFLOW_DOLLARS, DEFAULT_WORKFLOW_TOKENS
 import { mapStrings, oneLine, plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { CallContext } from '../../core/tool'
+import type { ShellProcess } from '../../core/workspace'
 import type { JournalEntry, Usage, WorkflowRun } from '../../protocol/entries'
 import { nested, type SessionEvent, usageOf } from '../../protocol/events'
 import type { Host } from './host'
@@ -14,6 +15,7 @@ import { Trees } from './trees'
 const CACHED_SHARE = 0.1
 const MAX_PHASES = 30
 const MAX_NESTED = 4
+const MAX_LINES = 500
 
 export class Run {
   /** Its events nest beneath the run's own step. */
@@ -23,6 +25,9 @@ export class Run {
   readonly limit: LimitFunction
   /** The commands that the user has allowed for the rest of this attempt. */
   readonly allowed = new Set<string>()
+  /** Commands that have left something running, which ends with the run. */
+  readonly lingering: ShellProcess[] = []
+  private lines = 0
   private readonly stopper = new AbortController()
   private readonly underWay = new Set<Promise<unknown>>()
   private readonly nesting: LimitFunction[] = []
@@ -47,7 +52,7 @@ export class Run {
         if (usage) this.spend(usage)
       },
     }
-    this.trees = new Trees(host, this.turn, state, past.worktrees(state.id), outer.emit)
+    this.trees = new Trees(host, this.turn, state, past, outer.emit)
     this.update({ state: 'running', phases: [], agents: { ...state.agents, running: 0, failed: 0 }, kept: undefined })
   }
 
@@ -65,13 +70,13 @@ export class Run {
 
   phase(given: string): void {
     const name = oneLine(given, 60)
-    if (name === this.state.phases.at(-1)) return
+    if (name === this.state.phases.at(-1) || !this.mayShow()) return
     this.update({ phases: [...this.state.phases.filter((each) => each !== name), name].slice(-MAX_PHASES) })
     this.turn.emit({ type: 'phase', name })
   }
 
   log(text: string): void {
-    this.turn.emit({ type: 'notice', level: 'info', text: oneLine(text, 1000) })
+    if (this.mayShow()) this.turn.emit({ type: 'notice', level: 'info', text: oneLine(text, 1000) })
   }
 
   /** Gives the entry as it is stored, so that the script hears the same now as when it is resumed. */
@@ -100,7 +105,16 @@ export class Run {
   async stop(): Promise<void> {
     this.stopper.abort(new Error('The workflow has ended.'))
     await Promise.allSettled(this.underWay)
-    await this.trees.close()
+    await Promise.all([
+      this.trees.close(),
+      ...this.lingering.filter((each) => each.isAlive()).map((each) => each.kill()),
+    ])
+  }
+
+  private mayShow(): boolean {
+    if (this.lines++ === MAX_LINES)
+      this.turn.emit({ type: 'notice', level: 'warning', text: `Only ${MAX_LINES} phases and log lines are shown.` })
+    return this.lines <= MAX_LINES
   }
 
   private spend({ input, cached, output, cost }: Usage): void {

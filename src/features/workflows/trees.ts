@@ -2,12 +2,14 @@
 import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import * as z from 'zod/mini'
+import type { Feature } from '../../core/feature'
 import type { Turn } from '../../core/thread'
 import type { Worktree } from '../../node/worktrees'
 import type { JournalEntry, WorkflowRun } from '../../protocol/entries'
 import type { SessionEvent } from '../../protocol/events'
 import type { Host, Site } from './host'
-import { descendants, type Listed, ledgerEntry } from './ledger'
+import { descendants, type Listed, ledgerEntry, writtenEntry } from './ledger'
+import type { Past } from './past'
 
 const MAX_TREES = 100
 
@@ -28,7 +30,7 @@ export interface Tree {
 const isChange = (event: SessionEvent): boolean =>
   event.type === 'changed' || (event.type === 'child' && isChange(event.entry))
 
-export type Left = Listed & { worktree: Worktree }
+export type Left = Listed & { worktree: Worktree; reason?: string }
 
 export const stillThere = (host: Host, ledger: Map<string, Listed>): Left[] =>
   [...ledger.values()]
@@ -37,14 +39,19 @@ export const stillThere = (host: Host, ledger: Map<string, Listed>): Left[] =>
 
 export class Trees {
   private readonly opened = new Map<string, Promise<Tree>>()
+  private readonly ledger: Map<string, Listed>
+  private readonly written: Set<string>
 
   constructor(
     private readonly host: Host,
     private readonly turn: Turn,
     private readonly run: Pick<WorkflowRun, 'id' | 'name'>,
-    private readonly ledger: Map<string, Listed>,
+    past: Past,
     private readonly record: (entry: JournalEntry) => void,
-  ) {}
+  ) {
+    this.ledger = past.worktrees(run.id)
+    this.written = past.written(run.id)
+  }
 
   open(place: Place): Promise<Tree> {
     const named = typeof place === 'string' ? { name: place } : place
@@ -72,24 +79,53 @@ export class Trees {
     return stillThere(this.host, this.ledger)
   }
 
-  /** Removes those that hold nothing unmerged, unless one that does was made from them. */
-  async tidy(): Promise<void> {
+  /** Removes those that hold nothing unmerged, unless one that does was made from them. Gives the rest. */
+  async tidy(): Promise<Left[]> {
+    const reasons = new Map<string, string | undefined>()
     for (const { slug, worktree } of this.left().reverse()) {
-      const isKept = descendants(this.left(), slug).length > 0 || (await worktree.remove())
-      if (isKept) await worktree.commit(`Work of the ${this.run.name} workflow`)
+      const isParent = descendants(this.left(), slug).length > 0
+      const written = [...this.written]
+      reasons.set(slug, await (isParent ? worktree.reasonToKeep(written) : worktree.remove({ written })))
+      if (isParent || reasons.get(slug)) await worktree.commit(`Work of the ${this.run.name} workflow`)
       else this.list(slug)
     }
+    return this.left().map((left) => ({ ...left, reason: reasons.get(left.slug) }))
   }
 
-  async discard(place: Place): Promise<void> {
+  /** Notes what each holds as the run stops. One that git cannot read says so when it is next used. */
+  async seal(): Promise<void> {
+    for (const { worktree, ...listed } of this.left())
+      this.list(listed.slug, { ...listed, held: await worktree.version().catch(() => undefined) })
+  }
+
+  /** Notes which have changed since. */
+  async unseal(): Promise<void> {
+    for (const { worktree, held, ...listed } of this.left())
+      if (held) this.list(listed.slug, { ...listed, isEdited: listed.isEdited || held !== (await worktree.version()) })
+  }
+
+  /** Whether it was changed while the run was stopped. */
+  isEdited(slug: string): boolean {
+    return this.ledger.get(slug)?.isEdited === true
+  }
+
+  /** Says whether it held any changes. */
+  async discard(place: Place): Promise<boolean> {
     const { slug, worktree, site } = await this.open(place)
     if (descendants(this.left(), slug).length > 0)
       throw new Error('Discard the worktrees that were made from it first.')
     await site.workspace.shell.close()
+    const changes = await worktree.changes()
     // First, so that a crash in between is not taken for the user's doing.
     this.list(slug)
     await worktree.remove({ discard: true })
     this.opened.delete(typeof place === 'string' ? place : place.name)
+    return changes.length > 0
+  }
+
+  private noteWritten(path: string): void {
+    if (!this.written.has(path)) this.record(writtenEntry(this.run.id, path))
+    this.written.add(path)
   }
 
   private list(slug: string, listed?: Listed): void {
@@ -114,8 +150,10 @@ export class Trees {
     const { signal } = turn
     const { root, remarks } = await worktree
       .open({ signal, setUp: setUp ? (folder) => host.setUp(folder, signal) : undefined })
-      .finally(() => existsSync(worktree.path) && this.list(slug, { slug, parent }))
+      .finally(() => existsSync(worktree.path) && this.list(slug, { ...this.ledger.get(slug), slug, parent }))
     for (const text of remarks) turn.emit({ type: 'notice', level: 'warning', text })
-    return { slug, worktree, site: host.site(root), isNested: parent !== undefined }
+    const site = host.site(root)
+    const noting: Feature = { afterWrite: ({ path }) => this.noteWritten(path) }
+    return { slug, worktree, site: { ...site, features: [...site.features, noting] }, isNested: parent !== undefined }
   }
 }

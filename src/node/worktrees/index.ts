@@ -113,6 +113,11 @@ export class Worktree {
     })
   }
 
+  /** Names what it holds now, committed or not. Ignored files are no part of that. */
+  version(): Promise<string> {
+    return this.using(async ({ own }) => (await capture(own)).tree)
+  }
+
   /** Commits whatever is uncommitted, if anything is. */
   commit(message: string): Promise<string | undefined> {
     return this.using(async ({ own }) => {
@@ -146,6 +151,11 @@ export class Worktree {
   /** Brings in the user's current state as the new starting point, and gives the files that conflict. */
   catchUp(): Promise<string[]> {
     return this.using(async (site) => (await catchUp(site)).map((path) => fromRoot(site, path)))
+  }
+
+  /** What `remove` would say. */
+  reasonToKeep(written: string[]): Promise<string | undefined> {
+    return this.using(async (site) => reasonToKeep(site, await readWork(site), written))
   }
 
   /** Gives the reason if it was kept. `written` are the files that the task's edit tools wrote. */

@@ -18,12 +18,14 @@ export type Merge =
 
 export interface MergeOptions {
   message: string
+  /** The only version of the worktree that may be merged. */
+  version?: string
   /** Asked before any of these files changes. If it throws, nothing does. */
   permit(absolutePathsInUserTree: string[]): Promise<void>
 }
 
 /** Paths in the result start from the top of the checkout. */
-export async function merge(site: Site, { message, permit }: MergeOptions): Promise<Merge> {
+export async function merge(site: Site, { message, version, permit }: MergeOptions): Promise<Merge> {
   const { user, own } = site
   requireIdle(own, REBASES)
   const permitted = new Set<string>()
@@ -32,6 +34,7 @@ export async function merge(site: Site, { message, permit }: MergeOptions): Prom
   /** Gives the files to ask about, if there are any. The lock is not held while the user thinks, so it looks afresh. */
   const attempt = async (): Promise<Merge | string[]> => {
     const [work, now] = await Promise.all([readWork(site), readUser(user)])
+    if (version && version !== work.tree) throw new Error('The work has changed since it was checked.')
     if (!last || !isDeepStrictEqual(last.inputs, [work, now])) {
       const conflicts = await withNewMarkers(own, work.base, work.tree)
       last = { inputs: [work, now], plan: conflicts.length ? { conflicts } : await planMerge(site, work, now) }

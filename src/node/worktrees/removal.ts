@@ -6,7 +6,7 @@ import { readGit } from '../git'
 import { realPath } from '../real-path'
 import { log } from './history'
 import { detach, readNotes, type Site } from './site'
-import { byPath, diff, SUBMODULE, snapshotCommit } from './trees'
+import { byPath, diff, SUBMODULE, snapshotCommit, withNewMarkers } from './trees'
 import { ignoredIn, type Work } from './work'
 
 /** What tools make again whenever they run. Any other ignored file may be the very result of the task. */
@@ -17,6 +17,8 @@ const REMADE =
 export async function reasonToKeep({ own, refs }: Site, work: Work, written: string[]): Promise<string | undefined> {
   const { top, emptyTree } = own.place
   const changes = await diff(own, work.base, work.tree)
+  const marked = changes.length ? await withNewMarkers(own, work.base, work.tree) : []
+  if (marked.length) return `It cannot be merged until the conflict markers in ${marked.join(', ')} are resolved.`
   if (changes.length) return `It has unmerged changes in ${plural(changes.length, 'file')}.`
   const elsewhere = await log(own, '--ignore-missing', refs.branch, '--not', 'HEAD', refs.base, refs.start)
   if (elsewhere.some((commit) => !commit.isSnapshot)) return 'Its branch has unmerged commits that are not checked out.'

@@ -20,13 +20,13 @@ export interface JournalEntry {
   type: 'journal'
   /** The run, or the call that started a workflow within it. */
   scope: string
-  /** Its place in the order in which the script heard. It cancels any earlier entry at this place or beyond. */
+  /** No other entry of its scope has it. The keys of the calls that follow from this one are made with it. */
   index: number
   key: string
   value?: unknown
   error?: string
-  /** It is tried again, if nothing succeeded after it. */
-  failed?: boolean
+  /** In place of a result: the keys of earlier ones that no longer count. */
+  forgets?: string[]
 }
 
 export type WorkflowEntry = { type: 'workflow'; run: WorkflowRun } | JournalEntry

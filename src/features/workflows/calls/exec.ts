@@ -6,6 +6,7 @@ import { parseCommand } from '../../../core/shell'
 import { runStep, type Step } from '../../../core/step'
 import { oneLine, tail } from '../../../core/text'
 import type { CallContext } from '../../../core/tool'
+import type { Run } from '../run'
 import { Place } from '../trees'
 import { handler, options } from './call'
 
@@ -36,14 +37,19 @@ export const exec = handler(
         preview: async () => ({ type: 'terminal', command, output: '' }),
         run(): ReturnType<Step<unknown>['run']> {
           run.allowed.add(consent)
-          return capture(context, command, timeout ?? DEFAULT_SECONDS)
+          return capture(run, context, command, timeout ?? DEFAULT_SECONDS)
         },
       }))
     }),
 )
 
 /** A script reads figures from the output, so none of it is folded as it would be for a model. */
-async function capture(context: CallContext, command: string, seconds: number): ReturnType<Step<unknown>['run']> {
+async function capture(
+  run: Run,
+  context: CallContext,
+  command: string,
+  seconds: number,
+): ReturnType<Step<unknown>['run']> {
   const { workspace, signal, callId, emit } = context
   const [startedAt, timeout] = [performance.now(), AbortSignal.timeout(Math.ceil(seconds * 1000))]
   let all = ''
@@ -53,6 +59,7 @@ async function capture(context: CallContext, command: string, seconds: number): 
   })
   const stopping = addAbortListener(AbortSignal.any([signal, timeout]), () => void child.kill())
   const exit = await child.exited.finally(stopping[Symbol.dispose])
+  if (child.isAlive()) run.lingering.push(child)
   signal.throwIfAborted()
   const code = timeout.aborted ? null : exit.code
   const verdict = code === null ? ['timed out'] : code === 0 ? [] : ['failed']

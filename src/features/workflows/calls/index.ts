@@ -9,7 +9,7 @@ import { agent, requireHarness } from './agent'
 import { type Context, type Handler, handler } from './call'
 import { exec } from './exec'
 import { exists, glob, readFile, save, writeFile } from './files'
-import { changes, commit, diff, discard, merge, revert } from './trees'
+import { changes, commit, diff, discard, merge, revert, version } from './trees'
 
 const MAX_DEPTH = 4
 const MAX_PAGE_CHARACTERS = 200_000
@@ -61,7 +61,7 @@ const HANDLERS = new Map<string, Handler>(
   Object.entries({
     ...{ agent, exec, workflow, ask, requires, testCommand, search, fetchPage },
     ...{ readFile, writeFile, exists, glob, save },
-    ...{ changes, diff, commit, revert, merge, discard },
+    ...{ changes, diff, commit, revert, version, merge, discard },
   }),
 )
 

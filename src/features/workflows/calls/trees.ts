@@ -24,12 +24,21 @@ export const revert = handler([Place, z.optional(z.array(z.string()))], async ({
   (await run.trees.open(place)).worktree.revert(paths),
 )
 
-export const merge = handler([Place, z.string()], async ({ run }, place, message) => {
-  const { worktree, isNested } = await run.trees.open(place)
-  const outcome = await mergeStep(run.turn, worktree, message, isNested)
-  if (outcome.merged) return outcome
-  const marked = await worktree.catchUp()
-  return { merged: false, files: marked.length > 0 ? marked : outcome.files }
-})
+export const version = handler([Place], async ({ run }, place) => (await run.trees.open(place)).worktree.version())
+
+const MergeOptions = options({ version: z.string(), catchUp: z.boolean() })
+
+export const merge = handler(
+  [Place, z.string(), MergeOptions],
+  async ({ run }, place, message, { version, catchUp }) => {
+    const { slug, worktree, isNested } = await run.trees.open(place)
+    if (!isNested && !version && run.trees.isEdited(slug))
+      throw new Error(`${worktree.branch} was changed while the run was stopped. Check it, and merge it yourself.`)
+    const outcome = await mergeStep(run.turn, worktree, { message, version }, isNested)
+    if (outcome.merged || !catchUp) return outcome
+    const marked = await worktree.catchUp()
+    return { merged: false, files: marked.length > 0 ? marked : outcome.files }
+  },
+)
 
 export const discard = handler([Place], ({ run }, place) => run.trees.discard(place))

@@ -3,6 +3,7 @@
 export interface Script {
   path: string
   source: string
+  origin: string
 }
 
 export interface Start {
@@ -36,4 +37,7 @@ export const LIMITS = {
   stretchMs: 5000,
   totalMs: 120_000,
   calls: 20_000,
+  /** Of what it sends to the host, its result included: without waiting for a call, and in all. */
+  stretchBytes: 16e6,
+  totalBytes: 128e6,
 }

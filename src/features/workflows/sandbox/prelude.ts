@@ -39,7 +39,8 @@ export function prelude(post: (json: string) => void, argsJson: string, seed: nu
     Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => host(name, ...first, ...args)]))
   const inWords = (part: unknown): string =>
     typeof part === 'string' || part instanceof Error ? String(part) : JSON.stringify(part)
-  const log = (...parts: unknown[]): void => send({ name: 'log', args: [parts.map(inWords).join(' ')] })
+  const show = (name: string, text: string): void => send({ name, args: [text.slice(0, 2000)] })
+  const log = (...parts: unknown[]): void => show('log', parts.map(inWords).join(' '))
 
   Object.assign(globalThis, {
     ...bound([
@@ -60,12 +61,12 @@ export function prelude(post: (json: string) => void, argsJson: string, seed: nu
     args: JSON.parse(argsJson),
     console: { log },
     requires: (...needs: string[]) => host('requires', needs),
-    phase: (name: unknown) => send({ name: 'phase', args: [String(name)] }),
+    phase: (name: unknown) => show('phase', String(name)),
     pipeline: (items: unknown[], ...stages: Stage[]) =>
       parallel(items.map((item, index) => () => through(stages, item, index))),
     worktree(name: string, { from, setUp }: { from?: unknown; setUp?: unknown } = {}): object {
       const place = { name, from, setUp }
-      return { ...place, ...bound(['changes', 'diff', 'commit', 'revert', 'merge', 'discard'], place) }
+      return { ...place, ...bound(['changes', 'diff', 'commit', 'revert', 'version', 'merge', 'discard'], place) }
     },
   })
   Reflect.deleteProperty(globalThis, 'Date')

@@ -2,7 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import variant from '@jitl/quickjs-singlefile-cjs-release-sync'
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core'
-import { formatSize } from '../../../core/text'
+import { clip, formatSize } from '../../../core/text'
 import { type Answer, type Call, LIMITS, type Progress, type Start } from './messages'
 import { prelude } from './prelude'
 
@@ -25,6 +25,7 @@ async function main({ script, args, seed }: Start): Promise<void> {
   const vm = runtime.newContext()
   const calls: Call[] = []
   let [made, spentMs, since] = [0, 0, 0]
+  let [sent, sentBefore] = [0, 0]
   let exceeded: string | undefined
   let result: QuickJSHandle | undefined
 
@@ -44,25 +45,42 @@ async function main({ script, args, seed }: Start): Promise<void> {
     const line = exceeded && found === '1' ? undefined : found
     const isFull = thrown === null || thrown === '' || /out of memory|string too long/.test(message)
     const problem = isFull ? `It needed more than ${formatSize(LIMITS.memoryBytes)} of memory.` : message
+    // What a built-in throws on purpose is meant for the user, who has no use for its line.
+    if (script.origin === 'built-in' && name === 'Error' && !isFull && !exceeded) return problem
     return `${script.path}${line ? `:${line}` : ''}: ${exceeded ?? (name === 'Error' || isFull ? problem : `${name}: ${problem}`)}`
+  }
+
+  function maySend(json: string): boolean {
+    sent += Buffer.byteLength(json)
+    if (sent - sentBefore > LIMITS.stretchBytes)
+      exceeded ??= `It sent over ${formatSize(LIMITS.stretchBytes)} without a pause. Is there an endless loop?`
+    if (sent > LIMITS.totalBytes) exceeded ??= `It sent over ${formatSize(LIMITS.totalBytes)} in all.`
+    return exceeded === undefined
   }
 
   /** `act` gives what was thrown, if anything was. */
   function advance(act: () => QuickJSHandle | undefined): void {
     since = performance.now()
+    sentBefore = sent
     let thrown = act()
     while (!thrown && !exceeded && runtime.hasPendingJob()) thrown = runtime.executePendingJobs(1000).error
     const state = result && vm.getPromiseState(result)
     if (state?.type === 'rejected') thrown ??= state.error
     spentMs += performance.now() - since
-    const error = thrown ? describe(thrown) : exceeded && `${script.path}: ${exceeded}`
-    const end = error ? { error } : state?.type === 'fulfilled' ? { value: vm.dump(state.value) } : undefined
+    const returned = state?.type === 'fulfilled' ? { value: vm.dump(state.value) } : undefined
+    if (returned) maySend(JSON.stringify(returned))
+    const error = thrown ? clip(describe(thrown), 4000) : exceeded && `${script.path}: ${exceeded}`
+    const end = error ? { error } : returned
     parentPort?.postMessage({ calls: calls.splice(0), end } satisfies Progress)
   }
 
-  const post = vm.newFunction('post', (json) => {
+  const post = vm.newFunction('post', (handle) => {
     if (++made > LIMITS.calls) exceeded ??= `It made over ${LIMITS.calls} calls. Is there an endless loop?`
-    else calls.push(JSON.parse(vm.getString(json)))
+    if (exceeded) return
+    const json = vm.getString(handle)
+    if (maySend(json)) return void calls.push(JSON.parse(json))
+    // QuickJS checks for an interrupt only every few thousand steps, and each of these is long.
+    parentPort?.postMessage({ calls: [], end: { error: `${script.path}: ${exceeded}` } } satisfies Progress)
   })
   since = performance.now()
   const given = [post, vm.newString(JSON.stringify(args)), vm.newNumber(seed)]
