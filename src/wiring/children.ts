@@ -6,7 +6,6 @@ import { DEFAULT_MAX_CHILDREN } from '../core/settings'
 import { type Modes, ORCHESTRATOR } from '../features/modes'
 import type { Host } from '../features/orchestrator'
 import { CHILDREN_FOLDER, SessionLog } from '../node/session-log'
-import { hasRepository } from '../node/worktrees'
 import { type Authority, RESTRICTED } from './authority'
 import type { Inheritance, SessionOptions } from './options'
 import { setUp, worktreeOf } from './processes'
@@ -37,7 +36,7 @@ export function childrenHost<S extends Session>(parent: Parent<S>): Host<S> {
     isOn: parent.isOn,
     modes: () => modes.all.filter((mode) => !isOrchestrator(mode)),
     limit: () => options.config().settings.maxChildren ?? DEFAULT_MAX_CHILDREN,
-    hasRepository: () => hasRepository(workspace.roots[0]),
+    hasRepository: async () => (await import('../node/worktrees')).hasRepository(workspace.roots[0]),
     worktree: (id) => worktreeOf(options, id),
     setUp: (root, signal) => setUp(options, root, signal),
     mergePolicy: authority.policyOf(() => (isOrchestrator(modes.mode) ? delegating() : [modes.current])),

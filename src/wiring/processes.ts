@@ -8,7 +8,7 @@ import { keyVariablesOf } from '../models/endpoint'
 import type { Config } from '../node/config'
 import { runSetUp } from '../node/set-up'
 import { createShell } from '../node/shell'
-import { Worktree } from '../node/worktrees'
+import type { Worktree } from '../node/worktrees'
 import { authorityOf } from './authority'
 import type { SessionOptions } from './options'
 
@@ -25,8 +25,14 @@ export function openShell({ settings }: Config, env: NodeJS.ProcessEnv): Shell {
 export const openHub = (host: Omit<HubHost, 'env'> & { env: NodeJS.ProcessEnv }): Hub =>
   new Hub({ ...host, env: () => withoutKeys(host.env, host.config()?.settings) })
 
-export const worktreeOf = ({ workspace, config, env }: SessionOptions, slug: string, from?: string): Worktree =>
-  new Worktree(from ?? workspace.roots[0], config().home, slug, withoutKeys(env, config().settings))
+export async function worktreeOf(
+  { workspace, config, env }: SessionOptions,
+  slug: string,
+  from?: string,
+): Promise<Worktree> {
+  const worktrees = await import('../node/worktrees')
+  return new worktrees.Worktree(from ?? workspace.roots[0], config().home, slug, withoutKeys(env, config().settings))
+}
 
 /** The command is the user's own, so it asks nothing. What a rule denies stays denied. */
 export async function setUp(options: SessionOptions, root: string, signal: AbortSignal): Promise<void> {

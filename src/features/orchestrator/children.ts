@@ -120,7 +120,7 @@ export class Children<S extends Session = Session> {
     const { branch, root } = child
     if (!branch) throw new Error('Outside git a child works in your own folder. Open it to review its changes.')
     if (!root || isSettled(child)) return []
-    const worktree = this.host.worktree(id)
+    const worktree = await this.host.worktree(id)
     return (await worktree.changes()).map(({ path, kind }) => ({
       location: locate([root], resolvePath([root], path)),
       kind,
@@ -199,7 +199,7 @@ export class Children<S extends Session = Session> {
     const { host, roster } = this
     const { branch, title, root: known } = roster.get(id)
     const { root, remarks } = branch
-      ? await host.worktree(id).open({ signal, setUp: (folder) => host.setUp(folder, signal) })
+      ? await (await host.worktree(id)).open({ signal, setUp: (folder) => host.setUp(folder, signal) })
       : { root: host.workspace.roots[0], remarks: [] }
     if (root !== known) roster.update(id, { root })
     for (const remark of known ? [] : remarks)

@@ -25,7 +25,7 @@ export interface Host<S extends Session = Session> {
   log(id: string): Log
   open(child: Child, root: string, own: Feature): Opened<S>
   hasRepository(): Promise<boolean>
-  worktree(id: string): Worktree
+  worktree(id: string): Promise<Worktree>
   /** Runs the user's set-up command, if there is one. */
   setUp(root: string, signal: AbortSignal): Promise<void>
   /** Judges the files that a merge would change in the user's folder. */

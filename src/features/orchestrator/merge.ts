@@ -14,7 +14,7 @@ export async function merge(id: string, children: Children, host: Host, turn: Tu
   if (isActive(child)) throw new Error(`${id} is still at work. Wait for its report, or cancel it.`)
   if (isSettled(child)) throw new Error(`${id} has been ${child.state}.`)
   if (!child.branch || !child.root) return { text: 'It has no branch, so there is nothing to merge.' }
-  const worktree = host.worktree(id)
+  const worktree = await host.worktree(id)
 
   async function run(mayChange: Permit): Promise<Result> {
     async function permit(paths: string[]): Promise<void> {
@@ -67,7 +67,7 @@ export async function discard(id: string, children: Children, host: Host): Promi
   await children.cancel(id)
   const { branch, title } = children.roster.get(id)
   if (!branch) throw new Error(`"${title}" worked in your own folder. Open it, and undo its changes there.`)
-  const kept = await host.worktree(id).remove({ discard: true })
+  const kept = await (await host.worktree(id)).remove({ discard: true })
   if (kept) throw new Error(kept)
   const mail = { id: `${id}:${crypto.randomUUID()}`, text: `Child ${id}: the user discarded its work.`, wakes: false }
   children.roster.update(

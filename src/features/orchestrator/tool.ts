@@ -56,7 +56,7 @@ export function sessionTool(children: Children, host: Host): Tool {
       throw new Error(`There are ${MAX_UNMERGED} children already. Merge some first.`)
     const title = titleOf(args)
     const id = newId(title)
-    const branch = (await host.hasRepository()) ? host.worktree(id).branch : undefined
+    const branch = (await host.hasRepository()) ? (await host.worktree(id)).branch : undefined
     children.create({ id, title, mode, model: args.model?.trim() || undefined, branch }, task)
     const isQueued = roster.get(id).state === 'queued'
     const remarks = [

@@ -45,7 +45,7 @@ export async function attempt(
       return { ok, report: left.length > 0 ? `${report}\n\nWork that is not merged:\n\n${listOf(left)}` : report }
     } catch (error) {
       // Nothing is tidied, since a resumed run needs its worktrees as they are.
-      left = run.trees.left()
+      left = await run.trees.left()
       await end(turn.signal.aborted ? 'cancelled' : 'failed')
       throw error
     }

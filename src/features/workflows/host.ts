@@ -23,6 +23,6 @@ export interface Host {
   /** Without a root, the user's own folder. */
   site(root?: string): Site
   /** Without `from`, of the user's own folder. */
-  worktree(slug: string, from?: string): Worktree
+  worktree(slug: string, from?: string): Promise<Worktree>
   setUp(root: string, signal: AbortSignal): Promise<void>
 }

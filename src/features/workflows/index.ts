@@ -59,7 +59,7 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
     const slug = given.replace(/^tiller\//, '')
     const run = turn.history().findLast((entry) => entry.type === 'workflow' && entry.run.kept?.includes(slug))
     if (run?.type !== 'workflow') throw new Refusal(`No workflow of this chat has left a branch "${given}".`)
-    const worktree = host.worktree(slug)
+    const worktree = await host.worktree(slug)
     if (verb === 'merge') {
       turn.emit({ type: 'user', id: randomUUID(), text: `Merge ${worktree.branch}` })
       const { mergeStep } = await import('./merge')
@@ -71,7 +71,7 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
           `Nothing was merged, because of conflicts in ${files.join(', ')}. The work is in ${worktree.path}.`,
         )
     }
-    const left = (await import('./trees')).stillThere(host, readLedger(run.run.id, turn.history()))
+    const left = await (await import('./trees')).stillThere(host, readLedger(run.run.id, turn.history()))
     const nested = descendants(left, slug)
     if (verb === 'merge' && nested.length > 0) {
       const text = `${worktree.branch} is merged. It stays until you discard it, with the worktrees made from it.`

@@ -32,10 +32,13 @@ const isChange = (event: SessionEvent): boolean =>
 
 export type Left = Listed & { worktree: Worktree; reason?: string }
 
-export const stillThere = (host: Host, ledger: Map<string, Listed>): Left[] =>
-  [...ledger.values()]
-    .map((listed) => ({ ...listed, worktree: host.worktree(listed.slug, listed.parent?.root) }))
-    .filter(({ worktree }) => existsSync(worktree.path))
+export async function stillThere(host: Host, ledger: Map<string, Listed>): Promise<Left[]> {
+  const all = [...ledger.values()].map(async (listed) => ({
+    ...listed,
+    worktree: await host.worktree(listed.slug, listed.parent?.root),
+  }))
+  return (await Promise.all(all)).filter(({ worktree }) => existsSync(worktree.path))
+}
 
 export class Trees {
   private readonly opened = new Map<string, Promise<Tree>>()
@@ -75,32 +78,32 @@ export class Trees {
   }
 
   /** Those that are there now, from this attempt or an earlier one. */
-  left(): Left[] {
+  left(): Promise<Left[]> {
     return stillThere(this.host, this.ledger)
   }
 
   /** Removes those that hold nothing unmerged, unless one that does was made from them. Gives the rest. */
   async tidy(): Promise<Left[]> {
     const reasons = new Map<string, string | undefined>()
-    for (const { slug, worktree } of this.left().reverse()) {
-      const isParent = descendants(this.left(), slug).length > 0
+    for (const { slug, worktree } of (await this.left()).reverse()) {
+      const isParent = descendants(await this.left(), slug).length > 0
       const written = [...this.written]
       reasons.set(slug, await (isParent ? worktree.reasonToKeep(written) : worktree.remove({ written })))
       if (isParent || reasons.get(slug)) await worktree.commit(`Work of the ${this.run.name} workflow`)
       else this.list(slug)
     }
-    return this.left().map((left) => ({ ...left, reason: reasons.get(left.slug) }))
+    return (await this.left()).map((left) => ({ ...left, reason: reasons.get(left.slug) }))
   }
 
   /** Notes what each holds as the run stops. One that git cannot read says so when it is next used. */
   async seal(): Promise<void> {
-    for (const { worktree, ...listed } of this.left())
+    for (const { worktree, ...listed } of await this.left())
       this.list(listed.slug, { ...listed, held: await worktree.version().catch(() => undefined) })
   }
 
   /** Notes which have changed since. */
   async unseal(): Promise<void> {
-    for (const { worktree, held, ...listed } of this.left())
+    for (const { worktree, held, ...listed } of await this.left())
       if (held) this.list(listed.slug, { ...listed, isEdited: listed.isEdited || held !== (await worktree.version()) })
   }
 
@@ -112,7 +115,7 @@ export class Trees {
   /** Says whether it held any changes. */
   async discard(place: Place): Promise<boolean> {
     const { slug, worktree, site } = await this.open(place)
-    if (descendants(this.left(), slug).length > 0)
+    if (descendants(await this.left(), slug).length > 0)
       throw new Error('Discard the worktrees that were made from it first.')
     await site.workspace.shell.close()
     const changes = await worktree.changes()
@@ -143,7 +146,7 @@ export class Trees {
     const words = `${this.run.name} ${name}`.toLowerCase().match(/[a-z\d]{1,12}/g) ?? []
     const slug = [...words.slice(0, 4), hash('sha1', this.run.id + name).slice(0, 6)].join('-')
     const parent = source ? { slug: source.slug, root: source.site.workspace.roots[0] } : this.ledger.get(slug)?.parent
-    const worktree = host.worktree(slug, parent?.root)
+    const worktree = await host.worktree(slug, parent?.root)
     // A new one would lack the work that the journal says is done.
     if (this.ledger.has(slug) && !existsSync(worktree.path))
       throw new Error(`${worktree.branch} has been merged or removed since the run stopped. Start the workflow again.`)
