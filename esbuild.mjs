@@ -1,9 +1,11 @@
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { isBuiltin } from 'node:module'
 import { build, transform } from 'esbuild'
+import { buildLibrary } from './scripts/build-library.mjs'
+import { notices } from './scripts/notices.mjs'
 import { WEBVIEW_OPTIONS } from './scripts/webview-options.mjs'
 
-const common = { bundle: true, minify: true, logLevel: 'warning', outdir: 'dist' }
+const common = { bundle: true, minify: true, logLevel: 'warning', outdir: 'dist', metafile: true }
 const target = { platform: 'node', target: 'node20' }
 const asCommonJs = { ...target, format: 'cjs', supported: { 'dynamic-import': false } }
 const node = {
@@ -27,11 +29,18 @@ const lazyPackages = {
     }),
 }
 
+/** The files that neither the command line nor the library loads, which the npm package leaves out. */
+function editorOnly(outputs) {
+  const needed = new Set(['dist/cli.js', 'dist/library.js'])
+  for (const file of needed) for (const { path, external } of outputs[file].imports) if (!external) needed.add(path)
+  return Object.keys(outputs).flatMap((file) => (needed.has(file) ? [] : file.replace('dist', '')))
+}
+
 /** esbuild splits only ES modules, which are slower to start, so its output is turned into CommonJS afterwards. */
 async function buildFrontEnds() {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     ...node,
-    entryPoints: { extension: 'src/vscode/extension.ts', cli: 'src/cli/main.ts' },
+    entryPoints: { extension: 'src/vscode/extension.ts', cli: 'src/cli/main.ts', library: 'src/library/chat.ts' },
     ...{ format: 'esm', splitting: true, chunkNames: 'part-[name]-[hash]', write: false },
     plugins: [lazyPackages],
   })
@@ -39,6 +48,8 @@ async function buildFrontEnds() {
     const { code } = await transform(text, { ...asCommonJs, minify: true })
     writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 })
   }
+  writeFileSync('dist/.npmignore', editorOnly(metafile.outputs).join('\n'))
+  return { metafile }
 }
 
 async function buildHosts() {
@@ -46,14 +57,15 @@ async function buildHosts() {
     'workflow-worker': 'src/features/workflows/sandbox/worker.ts',
     'web-worker': 'src/features/web/worker.ts',
   }
-  await Promise.all([
+  const hosts = await Promise.all([
     buildFrontEnds(),
     build({ ...node, ...asCommonJs, entryPoints: workers, plugins: [lazyPackages] }),
   ])
-  await build({ ...node, ...asCommonJs, entryPoints: packages })
+  return [...hosts, await build({ ...node, ...asCommonJs, entryPoints: packages })]
 }
 
 rmSync('dist', { recursive: true, force: true })
 mkdirSync('dist')
-await Promise.all([buildHosts(), build({ ...common, ...WEBVIEW_OPTIONS })])
+const [hosts, webview] = await Promise.all([buildHosts(), build({ ...common, ...WEBVIEW_OPTIONS }), buildLibrary()])
+writeFileSync('dist/NOTICES.txt', notices([...hosts, webview].map(({ metafile }) => metafile)))
 for (const folder of ['sample', 'skills', 'workflows']) cpSync(`media/${folder}`, `dist/${folder}`, { recursive: true })

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises'
 import type { Message, Model, Reply } from '../core/model'
 
 export interface ScriptedStep {
@@ -12,10 +12,12 @@ export function scriptedModel(name: string, script: (messages: Message[]) => Scr
     name,
     contextWindow: async () => undefined,
     async complete({ messages }, signal, onEvent): Promise<Reply> {
+      // As a request would, it lets timers and a cancellation in.
+      await breathe(undefined, { signal })
       const { text, calls = [] } = script(messages)
-      for (const delta of text.match(/\s*\S+/g) ?? []) {
+      for (const delta of text.match(/\s*\S+|\s+/g) ?? []) {
         onEvent({ type: 'text', delta })
-        await sleep(paceMs, undefined, { signal })
+        if (paceMs > 0) await sleep(paceMs, undefined, { signal })
       }
       const made = calls.map((call) => ({ id: '', name: call.name, arguments: JSON.stringify(call.args) }))
       return { text, calls: made, truncated: false }

@@ -6,7 +6,7 @@ import { redactKeys } from '../core/redact'
 import type { Role } from '../core/role'
 import { Session } from '../core/session'
 import type { Engine } from '../core/thread'
-import { createToolbox } from '../core/toolbox'
+import { createToolbox, type Toolbox } from '../core/toolbox'
 import { contextFeature } from '../features/context'
 import { diagnosticsFeature } from '../features/diagnostics'
 import { goalFeature } from '../features/goal'
@@ -131,10 +131,12 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
     ...(parent
       ? []
       : [shareFeature({ config, env, credentialFor: async (url) => options.accounts?.credentialFor(url) })]),
+    ...(options.features ?? []),
     // Last, so that no script takes the name of a command.
     workflow.feature,
   ]
   const toolbox = createToolbox([...builtInTools(workspace), ...features.flatMap((feature) => feature.tools ?? [])])
+  if (options.features) refuseNamesakes(toolbox)
 
   const envKeys = keysIn(env)
   const session: Session = new Session({
@@ -170,6 +172,14 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
 
   children.recoverIfFree()
   return Object.assign(session, { undo, children, offer })
+}
+
+/** A call would reach only the first of two tools with one name. */
+function refuseNamesakes({ tools, specs }: Toolbox): void {
+  for (const names of [tools, specs].map((list) => list.map(({ name }) => name))) {
+    const taken = names.find((name, index) => names.indexOf(name) < index)
+    if (taken) throw new Error(`There is already a tool named "${taken}". Give yours another name.`)
+  }
 }
 
 const infoOf = ({ name, description, argumentHint, origin, path }: SkillInfo): SkillInfo => ({

@@ -28,6 +28,8 @@ export interface SessionOptions {
   accounts?: Accounts
   /** The MCP servers, which outlast the session. */
   hub?: Hub
+  /** The front end's own. Child sessions get the same ones, so they must keep no state. */
+  features?: Feature[]
   unattended: boolean
   /** The user does not trust the workspace, so nothing may be edited or run. */
   restricted?(): boolean

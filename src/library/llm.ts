@@ -1,0 +1,34 @@
+import type { LLMOptions, Script, ScriptedReply } from './types'
+
+/** A model at an endpoint. What is left out comes from the user's settings and the environment. */
+export class LLM {
+  // Private to the runtime, so that logging an LLM does not print its key.
+  readonly #options: LLMOptions
+
+  constructor(options: LLMOptions = {}) {
+    this.#options = { ...options }
+  }
+
+  get options(): LLMOptions {
+    return { ...this.#options }
+  }
+}
+
+/** Stands in for a model, with no key or network. The tools that it calls are real. */
+export class ScriptedLLM {
+  readonly script: Script
+
+  /** A list is played once, a reply for each request. */
+  constructor(script: readonly ScriptedReply[] | Script) {
+    this.script = typeof script === 'function' ? script : inOrder([...script])
+  }
+}
+
+function inOrder(replies: ScriptedReply[]): Script {
+  let played = 0
+  return () => {
+    const reply = replies[played++]
+    if (reply === undefined) throw new Error(`The script has run out: it has no reply number ${played}.`)
+    return reply
+  }
+}
