@@ -1,6 +1,6 @@
 /** What an organisation has decided for everyone on a machine. docs/company.md describes it. */
 import { matchesText } from './policy/rules'
-import type { Settings } from './settings'
+import type { Rule, Settings } from './settings'
 
 export const LIMITED = {
   endpoints: 'endpoint',
@@ -15,6 +15,7 @@ export interface Managed {
   owner: string
   /** They outrank every other layer. */
   settings: Settings
+  rules: Rule[]
   /** Patterns. Where a list is absent, all are allowed. */
   allow: Partial<Record<keyof typeof LIMITED, string[]>>
 }

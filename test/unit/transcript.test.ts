@@ -113,6 +113,13 @@ test.each([
   ['DB_PASSWORD="two words"', 'DB_PASSWORD=#'],
   ['  API_TOKEN: abcdef', '  API_TOKEN: #'],
   ['{"password": "swordfish"}', '{"password": "#"}'],
+  ['"password": "correct horse", "SMTP_PASS": "hunter2"', '"password": "#", "SMTP_PASS": "#"'],
+  [
+    'smtp_pass=hunter3\nDB_PASSWORD = correcthorse\n+password: correcthorse',
+    'smtp_pass=#\nDB_PASSWORD = #\n+password: #',
+  ],
+  ['Authorization: token 0123456789abcdef a;AccountKey=YWJjZGVmZ2hpamts==;', 'Authorization: token # a;AccountKey=#;'],
+  ['password = getPassword()\n  password: string', 'password = getPassword()\n  password: string'],
   ['deploy --token abc', 'deploy --token #'],
   ['open\x1b[1msesame-door', '#'],
   ['curl -H opensesa…', 'curl -H #…'],

@@ -2,6 +2,7 @@ import type { Credential, SecretStore } from '../../core/credential'
 import { forbids, type Managed, whoLocked } from '../../core/managed'
 import type { Settings } from '../../core/settings'
 import type { Issuer } from '../../core/settings/sign-in'
+import { providersOf, whyForbidden } from '../../models/providers'
 import { ConfigError } from '../../node/settings-file'
 import { CHATGPT, signInWithChatGpt } from './chatgpt'
 import { reasonOf, revoke } from './issuer'
@@ -75,7 +76,10 @@ export class Accounts {
   /** Why the user may not sign in there. What the policy's own `signIn` names, such as a share server, is allowed. */
   whyForbidden(baseUrl: string): string | undefined {
     const managed = this.host.managed()
-    return whoLocked(managed, 'signIn') && this.issuerFor(baseUrl) ? undefined : forbids(managed, 'endpoints', baseUrl)
+    if (whoLocked(managed, 'signIn') && this.issuerFor(baseUrl)) return undefined
+    const { all } = providersOf(this.host.settings(), {})
+    const provider = all.find((each) => each.baseUrl && endpointOf(each.baseUrl) === endpointOf(baseUrl))
+    return provider ? whyForbidden(managed, provider) : forbids(managed, 'endpoints', baseUrl)
   }
 
   async credentialFor(baseUrl: string): Promise<Credential | undefined> {

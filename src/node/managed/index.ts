@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs'
 import * as z from 'zod/mini'
 import type { Managed } from '../../core/managed'
-import { Settings } from '../../core/settings'
+import { rulesOf, Settings } from '../../core/settings'
 import { hasCode, messageOf } from '../../core/text'
 import { ConfigError, parseJsonc, parseLoosely, readJsonc } from '../settings-file'
 
@@ -47,7 +47,7 @@ export async function loadManaged(home: string, system: string, trial?: string):
     const { url, publicKey } = local
     if (!url) return combine(local)
     const { fetchPolicy } = await import('./remote')
-    return combine(local, await fetchPolicy({ url, publicKey, home }, (text) => check(url, parseJsonc(url, text))))
+    return combine(local, check(url, parseJsonc(url, await fetchPolicy({ url, publicKey, home }))))
   } catch (error) {
     throw new PolicyError(path, error)
   }
@@ -76,18 +76,23 @@ function check(source: string, value: unknown): Policy {
   return policy
 }
 
-/** The file on the machine outranks what it points to. */
+/** The file on the machine outranks what it points to. Rules, servers, providers and sign-ins add up. */
 function combine(local: Policy, remote: Partial<Policy> = {}): Managed {
-  const settings = { ...remote.settings, ...local.settings }
-  const forced = settings.baseUrl ?? settings.provider
-  const { model } = settings
-  const allow = {
-    endpoints: forced ? [forced] : undefined,
-    models: model ? [model, model.replace(/^[^/]+\/+/, '')] : undefined,
-    ...remote.allow,
-    ...local.allow,
-  }
+  const [below = {}, above = {}] = [remote.settings, local.settings]
+  const settings = { ...below, ...above }
+  for (const name of ['signIn', 'providers'] as const)
+    if (settings[name]) Object.assign(settings, { [name]: { ...below[name], ...above[name] } })
+  if (settings.mcp)
+    settings.mcp = { ...below.mcp, ...above.mcp, servers: { ...below.mcp?.servers, ...above.mcp?.servers } }
+
+  const allow = { ...remote.allow, ...local.allow }
+  const { baseUrl, provider, model } = settings
+  const forced = baseUrl ?? provider
+  if (forced) allow.endpoints = [forced, ...(allow.endpoints ?? [])]
+  if (model) allow.models = [model, model.replace(/^[^/]+\/+/, ''), ...(allow.models ?? [])]
   // A harness talks to a provider of its own, and so would be a way round any limit on those.
   if (allow.endpoints ?? allow.models) allow.harnesses ??= []
-  return { owner: local.owner ?? remote.owner ?? 'Your administrator', settings, allow }
+  const owner = local.owner ?? remote.owner ?? 'Your administrator'
+  const rules = [below, above].flatMap(rulesOf).map((rule) => ({ ...rule, fixedBy: owner }))
+  return { owner, settings, rules, allow }
 }

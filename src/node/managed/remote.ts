@@ -1,6 +1,6 @@
 /** A policy that is kept at a URL. The user can write in Tiller's home, so only a signed one is cached there. */
 import { createPublicKey, hash, verify } from 'node:crypto'
-import { mkdirSync, readFileSync, statSync } from 'node:fs'
+import { mkdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fetchOverHttp } from '../../core/http/fetch'
 import { isLoopback } from '../../core/http/loopback'
@@ -28,43 +28,44 @@ interface Copy {
 /** A window reads its configuration at every message. */
 const held = new Map<string, { copy: Copy; until: number }>()
 
-export async function fetchPolicy<T>(source: Source, read: (text: string) => T): Promise<T> {
+export async function fetchPolicy(source: Source): Promise<string> {
   const { url, publicKey, home } = source
   if (!publicKey && !url.startsWith('https:') && !isLoopback(url))
     throw new Error('its url needs https, or a publicKey.')
-  const cache = join(home, `policy-${hash('sha256', url).slice(0, 12)}.json`)
+  const cache = join(home, `policy-${hash('sha256', url + publicKey).slice(0, 12)}.json`)
 
-  function open({ body, signature = '' }: Copy): T {
-    const bytes = Buffer.from(body, 'base64')
-    if (publicKey && !isSigned(bytes, signature, publicKey)) throw new Error('its signature is wrong.')
-    return read(new TextDecoder().decode(bytes))
-  }
+  const isGood = ({ body, signature = '' }: Copy): boolean => !publicKey || isSigned(body, signature, publicKey)
 
-  const known = held.get(cache) ?? (publicKey ? readCache(cache) : undefined)
-  const fallback = known && attempt(() => open(known.copy))
-  if (known && fallback && Date.now() < known.until) return fallback
-  try {
+  async function fetchCopy(): Promise<Copy> {
     const [body, signature] = await Promise.all([download(url), publicKey && download(signatureUrl(url))])
     const copy = { body, signature }
-    const policy = open(copy)
-    held.set(cache, { copy, until: Date.now() + FRESH_MS })
+    if (!isGood(copy)) throw new Error('its signature is wrong.')
     if (publicKey) await writeCache(cache, copy)
-    return policy
-  } catch (error) {
-    if (!known || !fallback)
-      throw new Error(`${url} cannot be used, and there is no good copy of it: ${messageOf(error)}`)
-    held.set(cache, { ...known, until: Date.now() + RETRY_MS })
-    return fallback
+    return copy
   }
+
+  let known = held.get(cache)
+  if (!known || Date.now() >= known.until) {
+    try {
+      known = { copy: await fetchCopy(), until: Date.now() + FRESH_MS }
+    } catch (error) {
+      const copy = known?.copy ?? (publicKey ? readCache(cache) : undefined)
+      if (!copy || !isGood(copy))
+        throw new Error(`${url} cannot be used, and there is no good copy of it: ${messageOf(error)}`)
+      known = { copy, until: Date.now() + RETRY_MS }
+    }
+    held.set(cache, known)
+  }
+  return new TextDecoder().decode(Buffer.from(known.copy.body, 'base64'))
 }
 
 const signatureUrl = (url: string): string => url.replace(/(?=\?)|$/, '.sig')
 
-function isSigned(bytes: Buffer, signature: string, publicKey: string): boolean {
+function isSigned(body: string, signature: string, publicKey: string): boolean {
   const der = Buffer.from(publicKey.replace(/-----[A-Z ]+-----/g, ''), 'base64')
   return verify(
     null,
-    bytes,
+    Buffer.from(body, 'base64'),
     createPublicKey({ key: der, format: 'der', type: 'spki' }),
     Buffer.from(signature, 'base64'),
   )
@@ -78,12 +79,9 @@ async function download(url: string): Promise<string> {
   return bytes.toString('base64')
 }
 
-function readCache(path: string): { copy: Copy; until: number } | undefined {
-  return attempt(() => {
-    const { version, ...copy } = JSON.parse(readFileSync(path, 'utf8'))
-    const { mtimeMs } = statSync(path)
-    return version === VERSION ? { copy, until: mtimeMs > Date.now() ? 0 : mtimeMs + FRESH_MS } : undefined
-  })
+function readCache(path: string): Copy | undefined {
+  const stored = attempt(() => JSON.parse(readFileSync(path, 'utf8')))
+  return stored?.version === VERSION ? stored : undefined
 }
 
 /** With a home that cannot be written, the policy is merely fetched again. */

@@ -15,6 +15,10 @@ const ARMOUR = /^-+(BEGIN|END) /
 const NAMED = [
   new RegExp(String.raw`(\b${VARIABLE}(?:=|: (?=\S+$)))(?![$[{=])[^\s"'\x60]+`, 'gm'),
   /((?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']? {0,3}[:=] {0,3}["'])(?![$[{])[^\s"']{4,}(?=["'])/gi,
+  /((?:pass(?:word|wd|phrase)?|pwd|secret)["']? {0,3}[:=] {0,3}(["']))(?![$[{])[^\n"']{4,200}(?=\2)/gi,
+  // Alone on its line, as in a file of settings. Code such as `password = getPassword()` stays.
+  /(^[\t +-]{0,40}(?:\w{1,40}[_.])?(?:pass(?:word|wd|phrase)?|pwd|secret) {0,3}[:=] {0,3})(?![$[{]|(?:string|null|none|true|false|undefined)$)[^\s"'`().;,]{6,}$/gim,
+  /(\bAuthorization["']?: ["']?\w+ |\b(?:AccountKey|SharedAccessKey)=)(?![$[{<])[\w.~+/=-]{12,}/gi,
   /(--(?:password|token|secret|api-key)[ =]["']?)(?![$[<-])[^\s"'`]+/gi,
 ]
 

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode'
+import { whoLocked } from '../../core/managed'
 import { plural } from '../../core/text'
 import type { Provider } from '../../models/providers'
 import type { Listing, Models } from '../../wiring/models'
@@ -21,10 +22,15 @@ export async function chooseModel(configuration: Configuration, providerId?: str
   const only = models.providers.find(({ id }) => id === providerId)
 
   async function items(): Promise<Item[]> {
-    const listings = only ? [await models.listOf(only)] : configuration.isLocked('model') ? [] : await models.list()
+    const owner = whoLocked(config?.managed, 'model')
+    const listings = owner ? [] : only ? [await models.listOf(only)] : await models.list()
+    const locked: Item = {
+      label: `$(lock) ${withoutIcons(models.name ?? '')}`,
+      description: withoutIcons(`Locked by ${owner}`),
+    }
     const effort = `Reasoning effort: ${config?.settings.reasoningEffort ?? 'default'}`
     const actions: Item[] = [
-      { label: '$(edit) Enter a model name…', typeAt: only ?? models.provider },
+      owner ? locked : { label: '$(edit) Enter a model name…', typeAt: only ?? models.provider },
       { label: '$(plug) Connect another provider…', next: 'connect' },
       ...(only ? [] : [{ label: `$(lightbulb) ${effort}…`, next: 'effort' as const }]),
     ]
