@@ -49,6 +49,8 @@ export interface Feature {
   afterPrompt?(turn: Turn): void
   /** Surrounds a permitted call. */
   aroundCall?(effects: Effects, turn: Turn, run: () => Promise<Result>): Promise<Result>
+  /** A tool is about to write a file on disk. Throwing keeps it from that. */
+  beforeWrite?(write: Omit<Write, 'unsaved'>, turn: Turn): void
   /** A tool has just written a file. */
   afterWrite?(write: Write, turn: Turn): void
   /** What to tell the model in the next request. */
@@ -63,6 +65,8 @@ export interface Feature {
   beforeFinish?(turn: Turn, notes: readonly Note[]): Promise<Note[]>
   /** The last chance to record anything, however the turn ended. */
   afterTurn?(turn: Turn): Promise<void>
+  /** The log ends in the middle of a turn, which is about to be closed. */
+  afterCrash?(thread: Thread): void
   /** Messages have been taken out of the conversation. */
   afterRewind?(thread: Thread): void
   close?(): void | Promise<void>

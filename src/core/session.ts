@@ -5,7 +5,6 @@ import { reduceQueue } from '../protocol/reduce'
 import { activeEntries, movesConversation } from '../protocol/rewind'
 import { Conversation, INTERRUPTED } from './conversation'
 import { Paused, Refusal } from './feature'
-import { LogInUse } from './log'
 import { problemOf } from './problems'
 import { Questions } from './questions'
 import { mapStrings, messageOf } from './text'
@@ -31,6 +30,8 @@ export class Session {
   private holds = 0
   private isClosed = false
   private saveError?: Error
+  /** What the disk would not take. It is stored, in order, as soon as there is room. */
+  private unsaved: Entry[] = []
 
   constructor(engine: Engine) {
     this.thread = {
@@ -46,9 +47,8 @@ export class Session {
     this.catchUp()
     try {
       if (this.thread.conversation.open) this.writing(() => undefined)
-    } catch (error) {
-      // A chat that is running elsewhere can still be read.
-      if (!(error instanceof LogInUse)) throw error
+    } catch {
+      // A chat that is running elsewhere, or that cannot be written, can still be read. Sending says why not.
     }
   }
 
@@ -211,8 +211,8 @@ export class Session {
   }
 
   private writing(action: () => void): void {
-    this.claim()
     try {
+      this.claim()
       action()
       if (this.saveError) throw this.saveError
     } finally {
@@ -234,12 +234,16 @@ export class Session {
   }
 
   private catchUp(): void {
-    this.publish(this.thread.log.readNew())
+    const entries = this.thread.log.readNew()
+    // Another window has closed the turn that they belong to.
+    if (entries.length > 0) this.unsaved = []
+    this.publish(entries)
   }
 
   private closeInterruptedTurn(): void {
     const { open, unanswered } = this.thread.conversation
     if (!open) return
+    for (const feature of this.thread.features) feature.afterCrash?.(this.thread)
     for (const callId of [...unanswered.keys()])
       this.emit({ type: 'result', callId, outcome: 'cancelled', text: INTERRUPTED })
     const message = 'Tiller was closed in the middle of this turn. Everything up to here was saved.'
@@ -249,14 +253,23 @@ export class Session {
   private emit(event: SessionEvent): void {
     const safe = mapStrings(event, this.thread.redact)
     try {
-      if (!isDelta(safe)) this.thread.log.append(safe)
+      if (!isDelta(safe)) this.store(safe)
     } catch (error) {
       // Work that cannot be recorded cannot be undone or resumed, so it stops.
       this.saveError ??= new Error(`The chat could not be saved: ${messageOf(error)}`)
       this.running?.abort()
       if (safe.type === 'queued') return
+      if (!isDelta(safe)) this.unsaved.push(safe)
     }
     this.publish([safe])
+  }
+
+  private store(entry: Entry): void {
+    for (const earlier of [...this.unsaved]) {
+      this.thread.log.append(earlier)
+      this.unsaved.shift()
+    }
+    this.thread.log.append(entry)
   }
 
   private publish(events: SessionEvent[]): void {

@@ -4,6 +4,7 @@ import { hasCode } from '../core/text'
 import type { FileStat, Shell, Workspace } from '../core/workspace'
 import { realPath } from './real-path'
 import { ripgrep } from './ripgrep'
+import { writeWhole } from './write-whole'
 
 /** Files straight from the disk. The calls are synchronous, which for source files is several times quicker. */
 export function diskWorkspace(roots: Workspace['roots'], shell: Shell): Workspace {
@@ -27,9 +28,20 @@ export function diskWorkspace(roots: Workspace['roots'], shell: Shell): Workspac
       if (stats) accessSync(target, constants.W_OK)
       else mkdirSync(dirname(target), { recursive: true })
       // Replacing the file whole survives a crash or a full disk, but would cut a hard link.
-      if (!stats || stats.nlink > 1) writeFileSync(target, bytes)
-      else (await import('write-file-atomic')).default.sync(target, Buffer.from(bytes), { fsync: false })
+      if (stats && stats.nlink > 1) writeInPlace(target, bytes)
+      else writeWhole(target, bytes, stats)
     },
+  }
+}
+
+function writeInPlace(path: string, bytes: Uint8Array): void {
+  const before = readFileSync(path)
+  try {
+    writeFileSync(path, bytes)
+  } catch (error) {
+    // On a full disk, what it held fits the room that it had.
+    writeFileSync(path, before)
+    throw error
   }
 }
 

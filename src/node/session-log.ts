@@ -13,8 +13,9 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { type Log, LogInUse, type OutputFile } from '../core/log'
-import { oneLine } from '../core/text'
+import { messageOf, oneLine } from '../core/text'
 import { type Entry, type Header, LOG_VERSION } from '../protocol/entries'
+import { isEntry } from './entry-shapes'
 import { tryLock } from './writer-lock'
 
 export const LOG_FILE = 'log.jsonl'
@@ -69,15 +70,16 @@ export class SessionLog implements Log {
 
   claim(): void {
     if (this.known > 0 && !existsSync(this.path)) throw new Error('This chat has been deleted. Start a new one.')
-    mkdirSync(this.folder, { recursive: true, mode: PRIVATE.folder })
-    const unlock = tryLock(this.folder)
-    if (!unlock) throw new LogInUse()
+    let unlock: (() => void) | undefined
     try {
-      this.writer = { file: openSync(this.path, 'a', PRIVATE.file), unlock }
+      mkdirSync(this.folder, { recursive: true, mode: PRIVATE.folder })
+      unlock = tryLock(this.folder)
+      if (unlock) this.writer = { file: openSync(this.path, 'a', PRIVATE.file), unlock }
     } catch (error) {
-      unlock()
-      throw error
+      unlock?.()
+      throw new Error(`The chat cannot be saved: ${messageOf(error)}. TILLER_HOME can name another folder for chats.`)
     }
+    if (!unlock) throw new LogInUse()
   }
 
   release(): void {
@@ -98,7 +100,11 @@ export class SessionLog implements Log {
     this.known += bytes.length
 
     const title = reduceTitle(this.title, entry)
-    if (title && title !== this.title) writeFileSync(join(this.folder, TITLE_FILE), title, { mode: PRIVATE.file })
+    try {
+      if (title && title !== this.title) writeFileSync(join(this.folder, TITLE_FILE), title, { mode: PRIVATE.file })
+    } catch {
+      // The entry is stored, and the title can be rebuilt from it.
+    }
     this.title = title
   }
 
@@ -148,7 +154,7 @@ export function readBytes(path: string, start: number, limit?: number): Buffer {
 function parseRecord(line: string): Header | Entry {
   try {
     const record = JSON.parse(line.trim())
-    if (typeof record.type === 'string') return record
+    if (record.type === 'session' || isEntry(record)) return record
   } catch {
     // Reported below, like any other line that is not an entry.
   }

@@ -23,6 +23,8 @@ function slim(entry: Entry): Entry {
       return { ...entry, text: '' }
     case 'compaction':
       return entry.kind === 'summary' ? { ...entry, checkpoint: '', summary: '' } : entry
+    case 'changing':
+      return { ...entry, files: [] }
     case 'changed':
       return { ...entry, files: entry.files.map(({ path }) => ({ path })) }
     case 'journal':

@@ -1,11 +1,14 @@
 import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
+import { entryShapes } from '../../src/node/entry-shapes'
 import { SessionStore } from '../../src/node/session-store'
 import { EMPTY_CHAT } from '../../src/protocol/chat'
+import { forDisplay } from '../../src/protocol/display'
 import { reduce } from '../../src/protocol/reduce'
-import { call, play, startChat, until } from '../support/chat'
+import { call, expectWellFormed, play, startChat, until } from '../support/chat'
 import { tempProject } from '../support/files'
+import { startMockModel } from '../support/mock-model'
 
 const logPath = (chat) => join(chat.log.folder, 'log.jsonl')
 const reopen = (chat) => startChat({ project: chat.project, mock: chat.mock, resume: chat.session.id })
@@ -112,22 +115,69 @@ test('work stops, with the cause, when it can no longer be saved', async () => {
   expect(() => chat.session.send({ type: 'prompt', prompt: { text: 'Kept by the sender.' } })).toThrow(/ENOSPC/)
   chat.log.append = append
   expect((await chat.say()).outcome).toBe('done')
+  expect(reduce(EMPTY_CHAT, chat.session.history()).items).toEqual(chat.view().items)
 })
 
-test('a chat stored in version 1 opens whole, carries on, and can still be undone', async () => {
+const VERSION_1 = readFileSync('test/fixtures/session-v1/log.jsonl', 'utf8')
+const RECORDS = VERSION_1.trim().split('\n').map(JSON.parse)
+
+function storeVersion1(text = VERSION_1) {
   const project = tempProject({ 'a.txt': 'one\nTWO\n' })
   const { id, folder } = new SessionStore(project.home, [project.root]).create()
   cpSync('test/fixtures/session-v1', folder, { recursive: true })
-  const log = join(folder, 'log.jsonl')
-  writeFileSync(log, readFileSync(log, 'utf8').replaceAll('/project', project.root))
+  writeFileSync(join(folder, 'log.jsonl'), text.replaceAll('/project', project.root))
+  return { project, resume: id }
+}
 
-  const chat = await startChat({ project, resume: id, script: ['Hello again.'] })
+test('a chat stored in version 1 opens whole, carries on, and can still be undone', async () => {
+  const kinds = new Set(RECORDS.slice(1).map(({ type }) => type))
+  expect(kinds).toEqual(new Set(Object.keys(entryShapes())))
+
+  const chat = await startChat({ ...storeVersion1(), script: ['Hello again.'] })
   expect(chat.store.list()[0].title).toBe('Version one')
-  const { items } = reduce(EMPTY_CHAT, chat.session.history())
-  expect(items.map(({ type }) => type)).toEqual(['user', 'reasoning', 'text', 'step', 'step', 'step', 'text', 'notice'])
+  expect(chat.session.history().map(({ type }) => type)).toEqual(RECORDS.slice(1).map(({ type }) => type))
+  const view = reduce(EMPTY_CHAT, chat.session.history())
+  expect(view.items.map(({ type }) => type).join(' ')).toBe(
+    'user reasoning text step step step text notice notice checks notice notice text text',
+  )
+  expect(view).toMatchObject({
+    stuck: undefined,
+    work: { tasks: [{ id: 'T1' }, { id: 'T2' }], notes: ['The user likes capitals.'], goal: { round: 2 } },
+    suggestions: [{ id: 'second' }],
+    workflow: { name: 'mix', state: 'done' },
+    meter: { cost: 0.01 },
+  })
+  expect(chat.session.children.roster.all).toMatchObject([{ id: 'child-1', state: 'merged' }])
   await chat.say('Still there?')
   expect(chat.requests[0].messages[1].content).toMatch(/keep it short.*Finished: a\.txt/s)
+  expect(JSON.stringify(chat.requests[0])).toContain('The child is done.')
   expect(JSON.stringify(chat.requests[0])).not.toContain('A second thought')
   await chat.session.undo.discard()
-  expect(project.read('a.txt')).toBe('one\ntwo\n')
+  expect(chat.read('a.txt')).toBe('one\ntwo\n')
 })
+
+/** The value with one of its parts replaced, for each part in turn. */
+function* damaged(value, by) {
+  for (const [key, part] of Object.entries(typeof value === 'object' ? value : {}))
+    for (const other of [by, ...damaged(part, by)])
+      yield Array.isArray(value) ? value.with(Number(key), other) : { ...value, [key]: other }
+}
+
+test.each([[undefined], [null], [7], ['text'], [[]], [{}]])(
+  'entries with %j for any one field do not cost the chat',
+  async (by) => {
+    const entries = RECORDS.slice(1).flatMap((entry) => (entry.type === 'prefix' ? [] : [...damaged(entry, by)]))
+    const lines = [by ?? null, { type: 'text' }, ...entries].map((entry) => `${JSON.stringify(entry)}\n`)
+    const mock = await startMockModel(Array(10).fill('Fine.'), { contextWindow: 1e6 })
+    onTestFinished(mock.close)
+    const chat = await startChat({ ...storeVersion1(VERSION_1 + lines.join('')), mock })
+    expect(reduce(EMPTY_CHAT, chat.session.history().map(forDisplay)).items.map(({ text }) => text)).toContainEqual(
+      expect.stringMatching(/damaged line/),
+    )
+    // A damaged line can be well formed, and name a mode or set a goal.
+    chat.session.send({ type: 'configure', mode: 'build' })
+    await chat.say('/goal clear')
+    expect(await chat.say('Still there?')).toEqual({ type: 'turn_end', outcome: 'done' })
+    expectWellFormed(mock.requests.at(-1))
+  },
+)

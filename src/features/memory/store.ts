@@ -1,15 +1,17 @@
 /** The two MEMORY.md files, which several windows and the user's own editor share. */
-import { existsSync, writeFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { diffView } from '../../core/diff'
-import { FileChanged, readText, writeText } from '../../core/files'
+import { FileChanged, readText } from '../../core/files'
 import { REDACTED, withoutSecrets } from '../../core/redact'
 import { formatSize, messageOf, plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { Effects, Result } from '../../core/tool'
 import type { Workspace } from '../../core/workspace'
+import { writeObserved } from '../../core/writing'
 import { repositoryRoot } from '../../node/repository-root'
 import { projectFolder } from '../../node/session-store'
+import { writeWhole } from '../../node/write-whole'
 import { withLock } from '../../node/writer-lock'
 import type { Location } from '../../protocol/steps'
 import { type Placed, parse, TEMPLATE } from './document'
@@ -53,7 +55,7 @@ export class MemoryFile {
   create(): Promise<void> {
     const { path } = this.location
     return withLock(dirname(path), () => {
-      if (!existsSync(path)) writeFileSync(path, TEMPLATE, { mode: 0o600 })
+      if (!existsSync(path)) writeWhole(path, TEMPLATE, { mode: 0o600 })
     })
   }
 
@@ -66,8 +68,7 @@ export class MemoryFile {
       const before = file?.text ?? TEMPLATE
       const after = change(before, parse(before))
       if (after === before) return {}
-      const written = await writeText(workspace, path, file, after)
-      for (const feature of turn.features) feature.afterWrite?.(written, turn)
+      await writeObserved(turn, path, file, after)
       return { view: diffView(this.location, before, after) }
     }
     await this.read(workspace)

@@ -10,6 +10,7 @@ import type { RewindEntry } from '../../protocol/entries'
 import { type FileState, readCurrent, sameState } from './file-state'
 import type { Mark } from './marks'
 import { Recorder } from './recorder'
+import { Recovery } from './recovery'
 import { carryOut, type Left, type Plan, planReversals } from './reversal'
 import { type Happening, replay, Timeline } from './timeline'
 import { follow, isClean, type Trail } from './trail'
@@ -46,16 +47,20 @@ export class Undo {
     private readonly session: () => Session,
   ) {
     this.versions = new Versions(log.folder)
-    const recorder = new Recorder(workspace, log.folder, this.versions)
+    const recovery = new Recovery(this.versions)
+    const recorder = new Recorder(workspace, log.folder, this.versions, recovery)
     this.settle = () => recorder.settle()
     this.feature = {
       apply: (entry) => {
+        recovery.apply(entry)
         if (!this.timeline.add(entry)) return
         this.unreviewed = undefined
         if (entry.type === 'redo' || (entry.type === 'kept' && !entry.path)) this.trails.clear()
         else if (entry.type === 'kept' && entry.path) this.trails.delete(entry.path)
       },
       aroundCall: (effects, turn, run) => recorder.around(effects, turn, run),
+      beforeWrite: (write, turn) => recorder.beforeWrite(write, turn),
+      afterCrash: (thread) => recovery.recover(thread),
       afterWrite: (write, turn) => recorder.afterWrite(write, turn),
       beforeStep: (turn) => recorder.prepare(turn).then(() => this.notesOfUndoing(turn)),
       afterTurn: () => recorder.settle().then(() => this.versions.prune().catch(() => undefined)),

@@ -10,7 +10,8 @@ import type { Workspace } from '../../core/workspace'
 import { realPath } from '../../node/real-path'
 import type { ChangedEntry } from '../../protocol/entries'
 import { folderMadeSince, statFile } from './file-state'
-import { type Attributed, attribute, CLOCK_SLACK_MS, namedBy, UserChanges } from './tracking/attribution'
+import type { Recovery } from './recovery'
+import { type Attributed, attribute, CLOCK_SLACK_MS, namedBy, UserChanges, writtenBy } from './tracking/attribution'
 import { Copies } from './tracking/copies'
 import { hasGitAbove } from './tracking/repository'
 import { type Loaded, Tracker } from './tracking/tracker'
@@ -39,6 +40,7 @@ export class Recorder {
     private readonly workspace: Workspace,
     folder: string,
     private readonly versions: Versions,
+    private readonly recovery: Recovery,
   ) {
     this.copies = new Copies(folder)
     this.trackers = workspace.roots.map((root) => new Tracker(realPath(root), workspace, this.copies))
@@ -61,14 +63,16 @@ export class Recorder {
     return writes?.length ? this.aroundWrite(writes, run) : run()
   }
 
-  afterWrite({ path, before, after }: Write, turn: Turn): void {
-    const real = realPath(path)
-    const mode = statFile(real)?.mode ?? FILE_MODE
-    const change = {
-      path: real,
-      before: before && { bytes: Buffer.from(before), mode },
-      after: { bytes: Buffer.from(after), mode },
+  beforeWrite(write: Omit<Write, 'unsaved'>, turn: Turn): void {
+    try {
+      this.recovery.announceEdit(changeOf(write), turn)
+    } catch (error) {
+      throw new Error(`Nothing was written, since no copy could be kept for undo: ${messageOf(error)}`)
     }
+  }
+
+  afterWrite(write: Write, turn: Turn): void {
+    const change = changeOf(write)
     try {
       this.record(turn, 'edit', { changes: [change], uncovered: [] }, this.writeStart)
     } catch (error) {
@@ -112,7 +116,9 @@ export class Recorder {
     const failed = (error: unknown): false =>
       warn(turn, `What this command changes cannot be undone: ${messageOf(error)}`)
     turn.emit({ type: 'status', text: 'Noting the state of the files, for undo' })
-    const isReady = await this.enqueue(async () => shared ?? this.lookBefore()).then(() => true, failed)
+    const isReady = await this.enqueue(async () => shared ?? this.lookBefore())
+      .then(() => this.recovery.announceCommand(writtenBy(command), turn))
+      .then(() => true, failed)
     turn.emit({ type: 'status', text: '' })
     if (isReady && !this.hasWarned && this.trackers.some((tracker) => tracker.isBehind)) {
       this.hasWarned = true
@@ -187,6 +193,16 @@ export class Recorder {
     const result = this.work.then(task)
     this.work = result.catch(() => undefined)
     return result
+  }
+}
+
+function changeOf({ path, before, after }: Omit<Write, 'unsaved'>): Attributed['changes'][number] {
+  const real = realPath(path)
+  const mode = statFile(real)?.mode ?? FILE_MODE
+  return {
+    path: real,
+    before: before && { bytes: Buffer.from(before), mode },
+    after: { bytes: Buffer.from(after), mode },
   }
 }
 

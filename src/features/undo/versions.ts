@@ -1,8 +1,9 @@
 /** Copies of files, in the session's folder and named by their content, so that each is stored once. */
 import { hash } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { readdir, rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { writeWhole } from '../../node/write-whole'
 import type { Version } from '../../protocol/entries'
 import type { FileState } from './file-state'
 
@@ -27,9 +28,7 @@ export class Versions {
     const path = join(this.folder, version.hash)
     if (existsSync(path)) return version
     mkdirSync(this.folder, { recursive: true })
-    // A copy that was cut short must never bear the name of a whole one.
-    writeFileSync(`${path}.part`, state.bytes, { mode: 0o600 })
-    renameSync(`${path}.part`, path)
+    writeWhole(path, state.bytes, { mode: 0o600 })
     this.unpruned += state.bytes.length
     return version
   }

@@ -32,6 +32,13 @@ export interface ChangedEntry {
   uncovered?: string[]
 }
 
+/** Files are about to change. It counts only if a crash keeps what became of them out of the log. */
+export interface ChangingEntry extends Pick<ChangedEntry, 'by' | 'files'> {
+  type: 'changing'
+  /** In epoch milliseconds. */
+  at: number
+}
+
 /** The user took something back. History is never rewritten, so a later `redo` can cancel this. */
 export interface RewindEntry {
   type: 'rewind'

@@ -1,6 +1,6 @@
 /** What a session's log stores. docs/sessions.md describes the format. */
 import type { Answer, Fix, Question, TurnEndEntry } from './asking'
-import type { ChangedEntry, RewindEntry, Version } from './changes'
+import type { ChangedEntry, ChangingEntry, RewindEntry, Version } from './changes'
 import type { DelegatedEntry } from './children'
 import type {
   AssistantEntry,
@@ -53,6 +53,7 @@ export type Entry =
   | CompactionEntry
   /** A slash command's answer, in Markdown. The model does not see it. */
   | { type: 'report'; text: string }
+  | ChangingEntry
   | ChangedEntry
   | RewindEntry
   /** With `conversation`, the messages that the rewind took out come back as well as the files. */

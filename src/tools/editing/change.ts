@@ -1,10 +1,11 @@
 /** What `write_file` and `edit_file` share: plan a new text, show it, and write it without overwriting anyone. */
 import { diffView } from '../../core/diff'
-import { FileChanged, hashText, readText, type TextFile, writeText } from '../../core/files'
+import { FileChanged, hashText, readText, type TextFile } from '../../core/files'
 import { locate, resolvePath, shortPath } from '../../core/paths'
 import { messageOf } from '../../core/text'
 import type { CallContext, Prepared, Result } from '../../core/tool'
 import type { Workspace } from '../../core/workspace'
+import { writeObserved } from '../../core/writing'
 import type { StepLabel, View } from '../../protocol/steps'
 import { refusePlaceholders } from './placeholders'
 
@@ -49,8 +50,7 @@ export function prepareChange(
 
   async function write(): Promise<Result> {
     const { file, knowledge, text, report } = await planned()
-    const written = file?.text === text ? undefined : await writeText(workspace, path, file, text)
-    if (written) for (const feature of context.features) feature.afterWrite?.(written, context)
+    const written = file?.text === text ? undefined : await writeObserved(context, path, file, text)
     const through = file && conversation.seen.get(path)?.through
     const name = shortPath(workspace.roots, path)
     const remarks = [

@@ -1,4 +1,5 @@
 import type { Log, OutputFile } from '../../core/log'
+import { messageOf } from '../../core/text'
 
 /** How much of each end stays in memory. */
 const KEPT = 256 * 1024
@@ -11,12 +12,14 @@ export class Capture {
   private restLength = 0
   private dropped = false
   private file?: OutputFile
+  /** Why the file stops short, if it does. */
+  failure?: string
 
   constructor(private readonly log: Pick<Log, 'createOutput'>) {}
 
   add(text: string): void {
     this.size += Buffer.byteLength(text)
-    this.file?.write(text)
+    this.write(text)
     if (this.start.length < KEPT) {
       this.start += text
       return
@@ -44,8 +47,17 @@ export class Capture {
   save(): string {
     if (!this.file) {
       this.file = this.log.createOutput()
-      this.file.write(this.start + this.rest.join(''))
+      this.write(this.start + this.rest.join(''))
     }
     return this.file.path
+  }
+
+  /** It runs in a stream's handler, where throwing would end the process. */
+  private write(text: string): void {
+    try {
+      if (!this.failure) this.file?.write(text)
+    } catch (error) {
+      this.failure = messageOf(error)
+    }
   }
 }

@@ -41,9 +41,12 @@ export class CommandOutput {
     const file = ends.size > VIEW_BYTES ? save() : undefined
     // In what was only read, and read without trouble, the word "error" is content like any other.
     const digested = this.command.readOnly && !failed ? undefined : this.digest.finish(ends.size, bytes, save)
+    const text = digested ?? within(bytes)
+    const { failure } = this.capture
+    const warning = failure ? `\n[Only the start of the output could be saved: ${failure}]` : ''
     return {
-      text: digested ?? within(bytes),
-      view: { type: 'terminal', command: this.command.text, output: within(VIEW_BYTES), file },
+      text: text + warning,
+      view: { type: 'terminal', command: this.command.text, output: within(VIEW_BYTES) + warning, file },
     }
   }
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { isInside } from '../../../core/paths'
-import type { Command, Part } from '../../../core/shell/parts'
+import type { Access, Command, Part } from '../../../core/shell/parts'
 import type { Editor } from '../../../core/workspace'
 import { realPath } from '../../../node/real-path'
 import { type FileState, readState, sameState, statFile } from '../file-state'
@@ -53,11 +53,18 @@ export interface Named {
   moves: string[][]
 }
 
+const placeOf = ({ path }: Access): string => join(realPath(dirname(resolve(path))), basename(path))
+
+/** The paths that a command is known to write or delete. */
+export function writtenBy({ parts }: Pick<Command, 'parts'>): string[] {
+  const written = parts
+    .flatMap(({ files }) => files)
+    .filter(({ mode }) => ['write', 'redirect', 'erase'].includes(mode))
+  return [...new Set(written.map(placeOf))]
+}
+
 export function namedBy({ parts }: Pick<Command, 'parts'>): Named {
-  const pathsOf = ({ files }: Part): string[] =>
-    files
-      .filter(({ mode }) => mode !== 'list')
-      .map(({ path }) => join(realPath(dirname(resolve(path))), basename(path)))
+  const pathsOf = ({ files }: Part): string[] => files.filter(({ mode }) => mode !== 'list').map(placeOf)
   const moves = parts.filter(({ text, aliases = [] }) => [text, ...aliases].some((each) => /^mv /.test(each)))
   return { existing: new Set(parts.flatMap(pathsOf).filter((path) => existsSync(path))), moves: moves.map(pathsOf) }
 }

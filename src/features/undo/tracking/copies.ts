@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { appendFileSync, closeSync, openSync, readSync, rmSync, type Stats } from 'node:fs'
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, rmSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import { type FileState, readState } from '../file-state'
 
@@ -33,8 +33,12 @@ export class Copies {
       return undefined
     }
     this.file ??= this.open()
-    appendFileSync(this.file, state.bytes)
-    this.size += state.bytes.length
+    try {
+      appendFileSync(this.file, state.bytes)
+    } finally {
+      // A full disk may have taken a part, and later copies lie after that.
+      this.size = fstatSync(this.file).size
+    }
     return { offset: this.size - state.bytes.length, size: state.bytes.length, mode: state.mode }
   }
 
