@@ -3,11 +3,14 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { listFiles, PackageManager } from '@vscode/vsce'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { tokensOf } from '../support/docs'
 import { tempProject } from '../support/files'
 import { atMock, exec, runModule } from '../support/library'
 import { call, startMockModel } from '../support/mock-model'
+
+// An install from git fetches every build tool, and clearing up after it takes a while too.
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 120_000 })
 
 /** With the user's own cache and registry, but not what an `npm test` around this says of its project. */
 const env = Object.fromEntries(
@@ -23,7 +26,7 @@ const npm = (cwd, ...args) =>
 function copyOfSources() {
   const source = tempProject()
   source.git('init', '-q')
-  const files = source.git('--work-tree', resolve('.'), 'ls-files', '-zo', '--exclude-standard')
+  const files = source.git('--work-tree', resolve('.'), 'ls-files', '-zo', '--exclude-standard', '--exclude=/test')
   for (const file of files.split('\0').filter(Boolean)) cpSync(file, source.path(file))
   return source
 }
@@ -50,7 +53,7 @@ const brief = (error: unknown): string | false => error instanceof StuckError &&
 for await (const event of chat) event.delta
 `
 
-test.each(Object.keys(ROUTES))('installed from %s, it runs and type-checks', { timeout: 300_000 }, async (route) => {
+test.each(Object.keys(ROUTES))('installed from %s, it runs and type-checks', async (route) => {
   const compilerOptions = {
     strict: true,
     module: 'nodenext',
