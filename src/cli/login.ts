@@ -1,20 +1,17 @@
 /** `tiller login` and `tiller logout`. */
 import type { Accounts, Way } from '../features/accounts'
 import { PRESETS } from '../models/presets'
-import type { Config } from '../node/config'
 import { browserHere, type ReadLine, withHiddenInput } from './input'
-import { accountsHere } from './open'
 import { type Flags, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
 
 export async function loginCommand(
   verb: 'login' | 'logout',
   [name, ...extra]: string[],
-  config: Config,
+  accounts: Accounts,
   flags: Flags,
 ): Promise<number> {
   if (extra.length > 0) throw new UsageError(`Name one provider or URL: tiller ${verb} PROVIDER_OR_URL.`)
-  const accounts = accountsHere(config)
   const named = name && urlOf(name)
   if (verb === 'logout') printOut(`${await accounts.signOut(named || (await onlyAccount(accounts)))}\n`)
   else if (named) await withHiddenInput((readLine) => login(accounts, named, flags, readLine))

@@ -1,15 +1,17 @@
 #!/usr/bin/env node
+import { isatty } from 'node:tty'
 import { version } from '../../package.json'
 import { messageOf } from '../core/text'
-import { approveServers, describeEntry, findServers } from '../features/mcp'
-import { approveProjectSettings, type Config, loadConfig } from '../node/config'
 import { ConfigError } from '../node/settings-file'
+import type { Local } from '../wiring/local'
 import { mcpCommand } from './mcp'
 import { runDemo, runPrompt } from './one-turn'
-import { flagLayers, parseCommandLine, USAGE, UsageError } from './options'
+import { type Flags, flagLayers, parseCommandLine, USAGE, UsageError } from './options'
+import { promptOf } from './piped'
 import { printAside, printOut } from './print'
+import { openProject, trustCommand } from './project'
 import { sessionsCommand } from './sessions'
-import { undoOrRedo } from './undo'
+import { undoCommand } from './undo'
 import { workflowCommand } from './workflow'
 
 async function main(args: string[]): Promise<number> {
@@ -27,40 +29,38 @@ async function main(args: string[]): Promise<number> {
     return (await import('../acp')).serveAcp(options).then(() => 0)
   }
 
-  const config = await loadConfig({ env: process.env, root: process.cwd(), overrides: await flagLayers(flags) })
-  for (const warning of config.warnings) printAside(warning)
-  const command = positionals.join(' ')
-  if (command === 'trust') return trust(config)
-  for (const { source } of config.unapproved)
-    printAside(`${source} is not in force until you approve it: run "tiller trust".`)
-  const [verb, id, ...extra] = positionals
-  if (verb === 'sessions') return sessionsCommand(positionals.slice(1).join(' '), config, flags)
-  if (verb === 'workflow') return workflowCommand(positionals.slice(1), config, flags)
-  if (verb === 'login' || verb === 'logout')
-    return (await import('./login')).loginCommand(verb, positionals.slice(1), config, flags)
-  if (verb === 'export') return (await import('./share')).exportCommand(positionals.slice(1), config, flags)
-  if (verb === 'mcp') return mcpCommand(positionals.slice(1), config, flags)
-  if (verb === 'undo' || verb === 'redo') {
-    if (!id || extra.length > 0) throw new UsageError(`Name one chat: tiller ${verb} SESSION_ID.`)
-    return undoOrRedo(verb, id, config, flags)
-  }
-  if (command) throw new UsageError(`"${command}" is not a command. To send it as a prompt, quote it after -p.`)
-  if (!flags.prompt?.trim()) throw new UsageError('Give a prompt with -p.')
-  return runPrompt(flags.prompt, flags, config)
+  if (positionals.join(' ') === 'trust') return trustCommand(flags)
+  const isChat = positionals.length === 0 && flags.prompt === undefined && !flags.json && isatty(0)
+  if (isChat) return (await import('./repl')).runRepl(flags)
+
+  const local = await openProject(flags)
+  return run(positionals, local, flags).finally(() => local.close())
 }
 
-async function trust(config: Config): Promise<number> {
-  const { definitions, problems } = await findServers(config, [config.root])
-  for (const problem of [...problems, ...definitions.flatMap(({ problem }) => problem ?? [])]) printAside(problem)
-  const servers = definitions.filter(({ needsApproval }) => needsApproval)
-  if (config.unapproved.length + servers.length === 0) printOut('Nothing in this project is waiting for approval.\n')
-  if (config.unapproved.length > 0) await approveProjectSettings(config)
-  if (servers.length > 0) await approveServers(config, servers)
-  for (const { source, settings } of config.unapproved)
-    printOut(`Approved ${source}:\n${JSON.stringify(settings, null, 2)}\n`)
-  for (const server of servers)
-    printOut(`Approved the MCP server ${server.name} of ${server.source}:\n${describeEntry(server)}\n`)
-  return 0
+async function run([verb, ...args]: string[], local: Local, flags: Flags): Promise<number> {
+  switch (verb) {
+    case undefined:
+      return runPrompt(await promptOf(flags.prompt), flags, local)
+    case 'sessions':
+      return sessionsCommand(args.join(' '), local.store, flags)
+    case 'workflow':
+      return workflowCommand(args, local, flags)
+    case 'login':
+    case 'logout':
+      return (await import('./login')).loginCommand(verb, args, local.accounts, flags)
+    case 'export':
+      return (await import('./share')).exportCommand(args, local, flags)
+    case 'mcp':
+      return mcpCommand(args, local, flags)
+    case 'undo':
+    case 'redo':
+      if (!args[0] || args.length > 1) throw new UsageError(`Name one chat: tiller ${verb} SESSION_ID.`)
+      return undoCommand(verb, args[0], local, flags)
+    default:
+      throw new UsageError(
+        `"${[verb, ...args].join(' ')}" is not a command. To send it as a prompt, quote it after -p.`,
+      )
+  }
 }
 
 function report(error: unknown): number {

@@ -1,33 +1,27 @@
 /** `tiller mcp`: the state of each server, and what one needs from the user before it can run. */
 import { oneLine, plural } from '../core/text'
 import type { Hub, Input, Server, State } from '../features/mcp'
-import type { Config } from '../node/config'
-import { secretFile } from '../node/secret-file'
-import { openHub } from '../wiring'
+import type { Local } from '../wiring/local'
 import { browserHere, type ReadLine, withHiddenInput } from './input'
 import { type Flags, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
 
-export const hubHere = (config: Config, env: NodeJS.ProcessEnv): Hub =>
-  openHub({ env, secrets: secretFile(config.home), config: () => config, roots: () => [config.root] })
-
 /** Says once what keeps a server's tools from a chat. */
-export function reportTrouble(hub: Hub): void {
+export function reportTrouble(hub: Hub, warn: (line: string) => void): void {
   const told = new Set<string>()
   hub.on('change', () => {
     const troubled = hub.servers.filter(({ state, problem }) => problem || state === 'unapproved')
     for (const line of [...hub.problems, ...troubled.map((server) => `MCP server ${describe(server)}`)]) {
-      if (!told.has(line)) printAside(line)
+      if (!told.has(line)) warn(line)
       told.add(line)
     }
   })
 }
 
 /** Exits with 1 if a server that is meant to run does not. */
-export async function mcpCommand([verb, name, ...extra]: string[], config: Config, { json }: Flags): Promise<number> {
+export async function mcpCommand([verb, name, ...extra]: string[], { hub }: Local, { json }: Flags): Promise<number> {
   if (verb && (verb !== 'login' || !name || extra.length > 0))
     throw new UsageError('Use "tiller mcp" or "tiller mcp login NAME".')
-  const hub = hubHere(config, process.env)
   try {
     await hub.refresh()
     const servers = name ? [await withHiddenInput((readLine) => login(hub, name, readLine))] : hub.servers

@@ -1,13 +1,15 @@
 import { join } from 'node:path'
 import { createDemo, DEMO_PROMPT } from '../features/demo'
-import { type Config, loadConfig } from '../node/config'
-import type { TurnEndEntry } from '../protocol/entries'
-import type { TillerSession } from '../wiring'
+import { findCommand, helpText, TERMINAL_COMMANDS } from '../protocol/commands'
+import type { Prompt, TurnEndEntry } from '../protocol/entries'
+import type { SessionOptions, TillerSession } from '../wiring'
+import { Local } from '../wiring/local'
 import type { Missing } from '../wiring/models'
-import { hubHere, reportTrouble } from './mcp'
-import { accountsHere, modelsHere, type Options, openHere } from './open'
+import { logOf, setMode } from './chat'
+import { eventPrinter, type Output, PIPED } from './events'
+import { reportTrouble } from './mcp'
 import { type Flags, flagLayers, UsageError } from './options'
-import { printAside, printJson, printProposal, printSuggestions, textPrinter } from './print'
+import { printAside, printJson, printProposal, printSuggestions } from './print'
 
 const EXIT_CODES: Record<TurnEndEntry['outcome'], number> = { done: 0, failed: 1, paused: 3, cancelled: 130 }
 
@@ -16,12 +18,26 @@ const HINTS: Partial<Record<Missing['what'], string>> = {
   key: ' You can also name another endpoint with --base-url, or try --demo.',
 }
 
-export async function runPrompt(prompt: string, flags: Flags, config: Config): Promise<number> {
-  const accounts = accountsHere(config)
-  const models = await modelsHere(config, flags, accounts)
-  const missing = models.missing()
+const outputHere = async (): Promise<Output> =>
+  process.stdout.isTTY ? (await import('./render')).markdownOutput() : PIPED
+
+export async function runPrompt(prompt: Prompt, flags: Flags, local: Local): Promise<number> {
+  const own = findCommand(TERMINAL_COMMANDS, prompt.text)?.name
+  if (own === 'help') return printHelp(local, flags)
+  if (own) throw new UsageError(`/${own} works in a chat. Start one by running tiller with no prompt.`)
+  const missing = local.models.missing()
   if (missing) throw new UsageError(missing.message + (HINTS[missing.what] ?? ''))
-  return runTurn(prompt, flags, config, { models, accounts, env: process.env })
+  return runTurn(prompt, flags, local)
+}
+
+async function printHelp(local: Local, { json }: Flags): Promise<number> {
+  const session = local.openSession(logOf(local))
+  const offer = await session.offer().finally(() => session.close())
+  const more = TERMINAL_COMMANDS.map(({ name }) => `/${name}`).join(', ')
+  const text = `${helpText([], offer)}\n\nWith no prompt, tiller starts a chat, which also has ${more}.`
+  if (json) printJson({ type: 'report', text })
+  else (await outputHere()).report(text)
+  return 0
 }
 
 export async function runDemo(flags: Flags): Promise<number> {
@@ -30,39 +46,30 @@ export async function runDemo(flags: Flags): Promise<number> {
     printAside(
       `Scripted demo: no model is used. The tools are real, and work on a temporary copy.\n\n> ${DEMO_PROMPT}\n`,
     )
-    const overrides = await flagLayers({ yes: true })
-    const config = await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root, overrides })
-    return await runTurn(DEMO_PROMPT, { json: flags.json }, config, {
-      models: { get: () => demo.model, keys: new Set() },
+    const local = await Local.open({
+      ...{ root: demo.root, assets: __dirname, overrides: await flagLayers({ yes: true }) },
       env: { ...process.env, ...demo.env },
+      variables: { TILLER_HOME: demo.home },
     })
+    return await runTurn({ text: DEMO_PROMPT }, { json: flags.json }, local, { model: () => demo.model })
   } finally {
     demo.remove()
   }
 }
 
-async function runTurn(
-  text: string,
-  flags: Flags,
-  config: Config,
-  parts: Options & { env: NodeJS.ProcessEnv },
-): Promise<number> {
-  const hub = hubHere(config, parts.env)
-  reportTrouble(hub)
-  const session = openHere(config, { ...parts, id: flags.resume, hub })
+async function runTurn(prompt: Prompt, flags: Flags, local: Local, own?: Partial<SessionOptions>): Promise<number> {
+  reportTrouble(local.hub, printAside)
+  const session = local.openSession(logOf(local, flags.resume), own)
   try {
-    return await converse(session, text, flags)
+    await setMode(session, flags.mode)
+    return await converse(session, prompt, flags)
   } finally {
-    await Promise.all([session.close(), hub.close()])
+    await Promise.all([session.close(), local.close()])
   }
 }
 
-async function converse(session: TillerSession, text: string, flags: Flags): Promise<number> {
-  const mode = flags.mode?.toLowerCase()
-  const modes = mode ? (await session.offer()).modes.map(({ name }) => name) : []
-  if (mode && !modes.includes(mode))
-    throw new UsageError(`There is no mode "${mode}". Choose one of: ${modes.join(', ')}.`)
-
+async function converse(session: TillerSession, prompt: Prompt, flags: Flags): Promise<number> {
+  const output = await outputHere()
   let outcome: TurnEndEntry['outcome'] = 'failed'
   let [hasSuggested, isResumable] = [false, false]
   session.subscribe((event) => {
@@ -71,7 +78,7 @@ async function converse(session: TillerSession, text: string, flags: Flags): Pro
     if (event.type === 'turn_end') outcome = event.outcome
   })
   if (flags.json) printJson({ type: 'session', sessionId: session.id })
-  session.subscribe(flags.json ? printJson : textPrinter())
+  session.subscribe(flags.json ? printJson : eventPrinter(output))
 
   // Closing stops the children too, and they can be resumed.
   let closing: Promise<void> | undefined
@@ -82,10 +89,9 @@ async function converse(session: TillerSession, text: string, flags: Flags): Pro
   // The reader has gone, as with `| head`.
   process.stdout.on('error', cancel)
   const stepsBefore = session.conversation.steps
-  if (mode) session.send({ type: 'configure', mode })
-  session.send({ type: 'prompt', prompt: { text } })
+  session.send({ type: 'prompt', prompt })
   await session.children.settled()
-  if (!flags.json) printProposal(session)
+  if (!flags.json) printProposal(session, output.report)
   if (!flags.json && hasSuggested) printSuggestions(session)
   if (isResumable && !flags.json) printAside(`To resume it: tiller workflow resume ${session.id}`)
   if (closing) return closing.then(() => EXIT_CODES.cancelled)

@@ -1,14 +1,12 @@
-import type { Config } from '../node/config'
 import { minuteOf } from '../node/history/time'
-import { SessionStore, type SessionSummary } from '../node/session-store'
+import type { SessionStore, SessionSummary } from '../node/session-store'
 import type { Flags } from './options'
 import { printAside, printJson, printOut } from './print'
 
 const MOST_HITS = 20
 
 /** Lists the folder's chats, or with a query the places in them that match it. */
-export async function sessionsCommand(query: string, { home, root }: Config, { json }: Flags): Promise<number> {
-  const store = new SessionStore(home, [root])
+export async function sessionsCommand(query: string, store: SessionStore, { json }: Flags): Promise<number> {
   const print = ({ id, ...rest }: SessionSummary, detail = ''): void =>
     json
       ? printJson({ sessionId: id, ...rest })

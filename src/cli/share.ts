@@ -1,24 +1,21 @@
 import { writeFileSync } from 'node:fs'
 import { redactKeys } from '../core/redact'
 import { hasCode, messageOf } from '../core/text'
-import type { Config } from '../node/config'
-import { SessionStore } from '../node/session-store'
 import { redactionsOf, toHtml, toMarkdown, transcriptOf } from '../node/transcript'
 import { parseOptions, type ServerOptions, USAGE } from '../share-server/options'
+import type { Local } from '../wiring/local'
+import { logOf } from './chat'
 import { type Flags, UsageError } from './options'
 import { printAside, printOut } from './print'
 
 /** Without a file it prints Markdown, which is the preview. */
-export async function exportCommand([id, file, ...extra]: string[], config: Config, flags: Flags): Promise<number> {
+export async function exportCommand([id, file, ...extra]: string[], local: Local, flags: Flags): Promise<number> {
   if (!id || extra.length > 0) throw new UsageError('Name one chat: tiller export SESSION_ID [FILE].')
   if (file !== undefined && !/\.(html?|md|markdown)$/i.test(file))
     throw new UsageError("End the file's name in .html or .md, to choose the format.")
-  const store = new SessionStore(config.home, [config.root])
-  if (!store.has(id))
-    throw new UsageError(`There is no chat "${id}" for this folder. "tiller sessions" lists those there are.`)
 
-  const withoutKey = (text: string): string => redactKeys(text, [flags['api-key'] ?? ''])
-  const transcript = transcriptOf(store.open(id).read(), process.env, withoutKey)
+  const withoutKey = (text: string): string => redactKeys(text, [flags['api-key'] ?? '', ...local.models.keys])
+  const transcript = transcriptOf(logOf(local, id).read(), process.env, withoutKey)
   const document = await (/\.html?$/i.test(file ?? '') ? toHtml : toMarkdown)(transcript)
   if (file) writeNew(file, document)
   else {

@@ -25,7 +25,7 @@ const VARIABLES: [string, keyof Settings][] = [
   ['TILLER_TIMEOUT_MS', 'timeoutMs'],
 ]
 
-const ORCHESTRATOR = 'TILLER_EXPERIMENTAL_ORCHESTRATOR'
+export const ORCHESTRATOR = 'TILLER_EXPERIMENTAL_ORCHESTRATOR'
 
 /** What a project may set unasked. None of these can send data elsewhere, widen permissions or start a program. */
 const HARMLESS = new Set<string>([
@@ -37,6 +37,9 @@ const HARMLESS = new Set<string>([
   'timeoutMs',
   'replayReasoning',
 ])
+
+/** The variables that hold a setting which a project may set unasked. */
+export const HARMLESS_VARIABLES = VARIABLES.flatMap(([name, setting]) => (HARMLESS.has(setting) ? name : []))
 
 export interface ConfigSources {
   env: Env

@@ -49,11 +49,14 @@ export class SessionStore {
     return this.log(randomUUID().replace('-', '').slice(0, 12))
   }
 
-  /** A new chat that has the history of another up to, and without, one of its messages. */
-  fork(id: string, messageId: string): Log {
+  /** A new chat that has the history of another up to, and without, one of its messages, or else its finished turns. */
+  fork(id: string, messageId?: string): Log {
     const [source, fork] = [this.open(id), this.create()]
     const entries = source.read()
-    const end = entries.findIndex((entry) => entry.type === 'user' && entry.id === messageId)
+    const end =
+      messageId === undefined
+        ? entries.findLastIndex(({ type }) => type === 'turn_end') + 1
+        : entries.findIndex((entry) => entry.type === 'user' && entry.id === messageId)
     if (end < 0) throw new Error('That message is not in this chat.')
     // Children stay with the chat that started them.
     const history = entries.slice(0, end).filter(({ type }) => type !== 'delegated')
@@ -78,6 +81,13 @@ export class SessionStore {
 
   has(id: string): boolean {
     return this.locate(id) !== undefined
+  }
+
+  /** Whether a window or a terminal is writing to it just now. */
+  isInUse(id: string): boolean {
+    const release = tryLock(this.open(id).folder)
+    release?.()
+    return release === undefined
   }
 
   open(id: string): Log {

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode'
 import { EMPTY_CHAT } from '../protocol/chat'
+import { SIDEBAR_COMMANDS } from '../protocol/commands'
 import type { Prompt } from '../protocol/entries'
 import type { FromWebview, LocalServer, ToWebview } from '../protocol/sidebar'
+import { refuseNearMiss } from '../wiring/near-miss'
 import type { Actions } from './actions'
 import type { Chats } from './chats'
 import type { Configuration } from './configuration'
@@ -15,7 +17,7 @@ import { Page } from './page'
 import { PendingChanges } from './review/pending'
 import { selectionAttachments } from './selection'
 import { sidebarState } from './sidebar-state'
-import { refuseNearMiss, slashAction } from './slash-commands'
+import { runSlashCommand } from './slash-commands'
 import { openFolders } from './workspace'
 
 type Message<All, Type> = Extract<All, { type: Type }>
@@ -100,7 +102,7 @@ export class ChatView implements vscode.Disposable {
       await configuration.reload()
       if (configuration.error) throw configuration.error
       const chat = this.active()
-      await refuseNearMiss(prompt.text, () => chat.session.offer())
+      await refuseNearMiss(prompt.text, SIDEBAR_COMMANDS, () => chat.session.offer())
       chat.send({ type: 'prompt', prompt, steer })
     } catch (error) {
       this.giveBack(prompt)
@@ -163,8 +165,8 @@ export class ChatView implements vscode.Disposable {
   }
 
   private async send({ text, attachments, withSelection, steer }: Message<FromWebview, 'send'>): Promise<void> {
-    const action = slashAction(text)
-    if (action) return this.actions[action]()
+    const { configuration } = this.host
+    if (await runSlashCommand(text, { view: this, actions: this.actions, configuration })) return
     const roots = this.chat?.workspace.roots ?? openFolders()
     const selection = withSelection && roots ? selectionAttachments(roots) : []
     return this.submit({ text, attachments: [...selection, ...attachments] }, steer)

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode'
 import { messageOf } from '../core/text'
+import { SIDEBAR_COMMANDS } from '../protocol/commands'
 import type { LocalServer, SidebarState } from '../protocol/sidebar'
 import type { Configuration } from './configuration'
 import type { OpenChat } from './open-chat'
 import { selectionLabel } from './selection'
-import { SLASH_COMMANDS } from './slash-commands'
 import { openFolders } from './workspace'
 
 export function sidebarState(
@@ -18,7 +18,7 @@ export function sidebarState(
     model: demo ? demo.model.name : modelLabel(configuration),
     demo: demo !== undefined,
     localServers,
-    commands: SLASH_COMMANDS.map(({ name, description }) => ({ name, description })),
+    commands: SIDEBAR_COMMANDS.map(({ name, description }) => ({ name, description })),
     permissionLevel: demo || vscode.workspace.isTrusted ? level : 'restricted',
     selection: selectionLabel(),
     blocked: demo ? undefined : blocked(configuration),

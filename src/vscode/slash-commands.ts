@@ -1,31 +1,64 @@
-/** The slash commands that VS Code runs itself. The engine has others, and knows nothing of these. */
-import { leadingName, nearestName } from '../features/skills/invocations'
-import type { CommandInfo, Offer } from '../protocol/offer'
-import type { SidebarAction } from '../protocol/sidebar'
+/** What the front end's own slash commands do in VS Code. */
+import * as vscode from 'vscode'
+import { findCommand, invocables, SIDEBAR_COMMANDS, usageLine } from '../protocol/commands'
+import type { Actions } from './actions'
+import type { ChatView } from './chat-view'
+import type { Configuration } from './configuration'
+import { asPlainText, withoutIcons } from './errors'
 
-export const SLASH_COMMANDS: (CommandInfo & { action: SidebarAction })[] = [
-  { name: 'new', description: 'Start a new chat', action: 'newChat' },
-  { name: 'sessions', description: 'Search, reopen, rename or delete earlier chats', action: 'history' },
-  { name: 'diff', description: "Review Tiller's changes", action: 'diff' },
-  { name: 'undo', description: 'Undo the last turn, after a preview', action: 'undoTurn' },
-  { name: 'redo', description: 'Bring back what was last undone', action: 'redo' },
-  { name: 'memory', description: 'Open what Tiller remembers, to read or edit', action: 'openMemory' },
-  { name: 'model', description: 'Pick a model', action: 'pickModel' },
-  { name: 'connect', description: 'Connect a provider', action: 'connect' },
-  { name: 'settings', description: "Open Tiller's settings", action: 'settings' },
-]
+interface Parts {
+  view: ChatView
+  actions: Actions
+  configuration: Configuration
+}
 
-export const slashAction = (text: string): SidebarAction | undefined =>
-  SLASH_COMMANDS.find(({ name }) => text.trim().toLowerCase() === `/${name}`)?.action
+type Name = (typeof SIDEBAR_COMMANDS)[number]['name']
 
-/** Throws if a message was probably meant as one of these commands, which the engine would say does not exist. */
-export async function refuseNearMiss(text: string, offer: () => Promise<Offer>): Promise<void> {
-  const name = leadingName(text)
-  if (!name) return
-  const { commands, skills } = await offer()
-  const engines = [...commands, ...skills].map((each) => each.name)
-  if (engines.includes(name)) return
-  const nearest = await nearestName(name, [...engines, ...SLASH_COMMANDS.map((each) => each.name)])
-  if (nearest === name) throw new Error(`Send /${name} with nothing after it.`)
-  if (nearest && !engines.includes(nearest)) throw new Error(`There is no /${name}. Did you mean /${nearest}?`)
+const RUN: Record<Name, (parts: Parts, argument: string) => void | Promise<void>> = {
+  help,
+  new: ({ actions }) => actions.newChat(),
+  reset: ({ actions }) => actions.newChat(),
+  sessions: ({ actions }) => actions.history(),
+  save,
+  diff: ({ actions }) => actions.diff(),
+  undo: ({ actions }) => actions.undoTurn(),
+  redo: ({ actions }) => actions.redo(),
+  memory: ({ actions }) => actions.openMemory(),
+  model: (parts, name) => (name ? useModel(parts, name) : parts.actions.pickModel()),
+  connect: ({ actions }) => actions.connect(),
+  settings: ({ actions }) => actions.settings(),
+}
+
+/** Says whether the message was one of these commands. */
+export async function runSlashCommand(text: string, parts: Parts): Promise<boolean> {
+  const command = findCommand(SIDEBAR_COMMANDS, text)
+  if (command) await RUN[command.name](parts, command.argument)
+  return command !== undefined
+}
+
+async function help({ view }: Parts): Promise<void> {
+  const items = invocables(SIDEBAR_COMMANDS, await view.active().session.offer()).flatMap(([kind, all]) => [
+    { label: kind, kind: vscode.QuickPickItemKind.Separator, name: '' },
+    ...all.map((each) => ({
+      label: withoutIcons(usageLine(each)),
+      description: withoutIcons(each.description),
+      name: each.name,
+    })),
+  ])
+  const choice = await vscode.window.showQuickPick(items, { title: 'Commands and Skills', matchOnDescription: true })
+  await view.compose(choice && { text: `/${choice.name} ` })
+}
+
+function save({ view }: Parts, title: string): void {
+  if (title) view.active().send({ type: 'rename', title })
+  const said = title ? `Saved as "${title}".` : 'Every chat is saved as it goes. /save NAME gives this one a name.'
+  void vscode.window.showInformationMessage(asPlainText(said))
+}
+
+async function useModel({ view, configuration }: Parts, name: string): Promise<void> {
+  await configuration.reload()
+  const problem = configuration.error ?? configuration.models.missing(name)
+  if (problem) throw problem
+  await configuration.pick({ model: name })
+  view.leaveDemo()
 }

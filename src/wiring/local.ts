@@ -15,7 +15,12 @@ import { openHub, openShell } from './processes'
 export interface LocalOptions extends ConfigSources, Pick<ModelsHost, 'given'> {
   /** The folder of the built files. */
   assets: string
+  /** What the settings and models read in place of `env`. No command sees them. */
+  variables?: NodeJS.ProcessEnv
 }
+
+const configOf = (options: LocalOptions): Promise<Config> =>
+  loadConfig({ ...options, env: options.variables ?? options.env })
 
 export class Local {
   readonly store: SessionStore
@@ -24,7 +29,7 @@ export class Local {
   readonly hub: Hub
 
   static async open(options: LocalOptions): Promise<Local> {
-    const local = new Local(options, await loadConfig(options))
+    const local = new Local(options, await configOf(options))
     await local.models.refresh()
     return local
   }
@@ -33,7 +38,7 @@ export class Local {
     private readonly options: LocalOptions,
     public config: Config,
   ) {
-    const { env, root, given } = options
+    const { env, variables = env, root, given } = options
     const secrets = secretFile(config.home)
     const current = (): Config => this.config
     this.store = new SessionStore(config.home, [root])
@@ -43,13 +48,13 @@ export class Local {
       settings: () => this.config.settings,
       managed: () => this.config.managed,
     })
-    this.models = new Models({ config: current, env, accounts: this.accounts, given })
+    this.models = new Models({ config: current, env: variables, accounts: this.accounts, given })
     this.hub = openHub({ env, secrets, config: current, roots: () => [root] })
   }
 
   /** Takes up what has changed on disk. */
   async reload(): Promise<void> {
-    this.config = await loadConfig(this.options)
+    this.config = await configOf(this.options)
     await this.models.refresh()
   }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
 import { call, expectWellFormed, until } from '../support/chat'
-import { runCli, startCli } from '../support/cli'
+import { runCli, startCli, startTerminal } from '../support/cli'
 import { isRunning, tempProject } from '../support/files'
 import { MODEL, sendJson, startMockModel } from '../support/mock-model'
 
@@ -102,6 +102,8 @@ test('a failed turn exits with 1 and names the cause', async () => {
 test.each([
   [['--nonsense'], /Unknown option '--nonsense'/],
   [['fix', 'it'], /quote it after -p/],
+  [['-p', '/reset'], /works in a chat/],
+  [['undo', '../sessions'], /There is no chat/],
   [['-p', 'Go'], /no API key. Set OPENAI_API_KEY/],
   [['-p', 'Go', '--base-url', 'localhost:1'], /baseUrl: expected a URL/],
   [['-p', 'Go', '--config', '{"model": }'], /--config: value expected on line 1/],
@@ -123,6 +125,41 @@ test("a project's endpoint is used only once it is trusted, and --yes does not t
   })
   await runCli(project, ['trust'])
   expect(await runCli(project, ['-p', 'Go'])).toMatchObject({ stdout: 'Theirs.\n', stderr: '' })
+})
+
+test("a project's .env counts once it is trusted and until it changes, and no command sees it", async () => {
+  const { mock, project } = await setUp([call('bash', { command: 'env' }), 'Theirs.'])
+  const text = `TILLER_BASE_URL=${mock.baseUrl}\nTILLER_MODEL=${MODEL}\nTILLER_API_KEY=their-secret\nAPP=1\n`
+  project.write({ '.env': text })
+  const ignored = { code: 2, stderr: expect.stringMatching(/\.env is not in force.*tiller trust/) }
+  expect(await runCli(project, ['-p', 'Go', '--yes'])).toMatchObject(ignored)
+  expect((await runCli(project, ['trust'])).stdout).toContain(`${mock.baseUrl}\nTILLER_API_KEY=(a key, not shown)`)
+  expect((await runCli(project, ['-p', 'Go', '--yes'])).stdout).toBe('Theirs.\n')
+  expect(mock.requests[1].messages.at(-1).content).toContain('PATH=')
+  expect(mock.requests[1].messages.at(-1).content).not.toMatch(/TILLER_(BASE_URL|MODEL|API_KEY)|APP=/)
+  project.write({ '.env': text.replace('/v1', '/v2') })
+  expect(await runCli(project, ['-p', 'Go'])).toMatchObject(ignored)
+})
+
+test('piped input joins the prompt or is the prompt, within a limit, and an idle stdin holds nothing up', async () => {
+  const { mock, project, flags } = await setUp(['One.', 'Two.', 'Three.'])
+  const pipe = (args, input) => {
+    const { child, finished } = startCli(project, [...args, ...flags], {}, 'pipe')
+    if (input) child.stdin.on('error', () => undefined).end(input)
+    return finished
+  }
+  await pipe(['-p', 'Explain'], 'a log')
+  await pipe([], 'Alone\n')
+  expect(await pipe(['-p', 'Idle'])).toMatchObject({ code: 0, stderr: '' })
+  const asked = mock.requests.map(({ messages }) => messages.at(-1).content)
+  expect(asked).toEqual([expect.stringMatching(/^(?=.*Explain).*a log/s), 'Alone', 'Idle'])
+  expect(await pipe([], 'x'.repeat(1_000_001))).toMatchObject({ code: 2, stderr: expect.stringContaining('1 MB') })
+})
+
+test('-p /help needs no model, and a terminal gets it rendered', async () => {
+  const cli = await startTerminal(tempProject(), ['-p', '/help'])
+  await cli.shows(/^Commands\n─+ +─+\n.*\n\/compact +Summarize.*\/undo/s)
+  expect(await cli.exited).toBe(0)
 })
 
 test('the demo fixes the failing test with no key, and leaves nothing behind', async () => {

@@ -1,0 +1,135 @@
+/** What the front end's own slash commands do in a terminal. */
+import { homedir } from 'node:os'
+import { diffView } from '../../core/diff'
+import { decode } from '../../core/encoding'
+import type { Log } from '../../core/log'
+import { locate } from '../../core/paths'
+import { oneLine } from '../../core/text'
+import { MemoryFile } from '../../features/memory'
+import type { FileState } from '../../features/undo/file-state'
+import { without } from '../../features/undo/trail'
+import { minuteOf } from '../../node/history/time'
+import { realPath } from '../../node/real-path'
+import { helpText, TERMINAL_COMMANDS } from '../../protocol/commands'
+import { asMarkdown } from '../../protocol/markdown'
+import { indented, renderView } from '../render/views'
+import { describeUndoing, type Undoing, undoOrRedo } from '../undo'
+import { connect, pickModel, useModel } from './connect'
+import { heading } from './menus'
+import type { Repl } from './repl'
+
+const MOST_CHATS = 20
+
+const KEYS = `| Keys | |
+|---|---|
+| **Enter** | Send. During a turn it queues, and Enter again steers |
+| **Alt+Enter** | A new line, as is Enter after a space and a backslash |
+| **Tab** | Complete a / or an @. On an empty line, switch the mode |
+| **Up**, **Down** | Earlier messages |
+| **Esc** | Stop the turn |
+| **Ctrl+C** | Stop the turn, or clear the line, or leave |`
+
+type Name = (typeof TERMINAL_COMMANDS)[number]['name']
+
+export const COMMANDS: Record<Name, (repl: Repl, argument: string) => unknown> = {
+  help: async ({ session, transcript }) =>
+    transcript.report(`${helpText(TERMINAL_COMMANDS, await session.offer())}\n\n${KEYS}`),
+  new: startOver,
+  reset: startOver,
+  sessions,
+  save,
+  diff,
+  undo: async (repl) => tellUndoing(repl, await undoOrRedo(repl.session.undo, 'undo')),
+  redo: async (repl) => tellUndoing(repl, await undoOrRedo(repl.session.undo, 'redo')),
+  memory,
+  model: (repl, name) => (name ? useModel(repl, name) : pickModel(repl)),
+  connect,
+  quit: (repl) => repl.quit(),
+  exit: (repl) => repl.quit(),
+}
+
+async function startOver(repl: Repl): Promise<void> {
+  await repl.switchTo(repl.local.store.create())
+  repl.transcript.aside('This is a new chat. /sessions has the earlier ones.')
+}
+
+async function sessions(repl: Repl): Promise<void> {
+  const { store } = repl.local
+  const all = store.list()
+  if (all.length === 0) return repl.transcript.aside('This folder has no chats yet.')
+  const id = await repl.menus.ask({
+    lines: heading('Reopen a chat'),
+    options: all.slice(0, MOST_CHATS).map(({ id, title, updatedAt }) => ({
+      label: `${minuteOf(updatedAt)}  ${oneLine(title, 50)}${id === repl.session.id ? ' (this one)' : ''}`,
+      value: id,
+    })),
+    other: {
+      hint: 'or type its id, or part of its title',
+      value: (text) =>
+        store.has(text)
+          ? text
+          : (all.find(({ title }) => title.toLowerCase().includes(text.toLowerCase()))?.id ?? text),
+    },
+  })
+  const log = id && id !== repl.session.id && (await logToResume(repl, id))
+  if (log) await repl.switchTo(log)
+}
+
+/** Gives nothing if the chat is running elsewhere, and the user does not fork it. */
+export async function logToResume({ local: { store }, menus, transcript }: Repl, id: string): Promise<Log | undefined> {
+  if (!store.isInUse(id)) return store.open(id)
+  const choice = await menus.ask({
+    lines: heading('That chat is running in another window or terminal.'),
+    options: [
+      { word: 'read', label: 'Show it, read-only', value: 'read' },
+      { word: 'fork', label: 'Fork it, and go on here from its last finished turn', value: 'fork' },
+    ],
+  })
+  if (choice === 'fork') return store.fork(id)
+  if (choice === 'read') {
+    transcript.replay(store.open(id).read())
+    transcript.aside('That is the chat so far, read-only. What you type here does not go to it.', 'warning')
+  }
+  return undefined
+}
+
+function save({ session, local: { store }, transcript }: Repl, title: string): void {
+  if (title) session.send({ type: 'rename', title })
+  if (!store.has(session.id)) throw new Error('There is nothing to save yet.')
+  transcript.aside(`Saved as "${store.title(session.id)}". To come back: tiller -r ${session.id}`)
+}
+
+async function diff({ session: { undo }, local, transcript }: Repl): Promise<void> {
+  const textOf = async (state?: FileState): Promise<string | undefined> =>
+    state ? (await decode(state.bytes))?.text : ''
+  let isEmpty = true
+  for (const path of undo.paths().sort()) {
+    const trail = await undo.review(path)
+    if (!trail) continue
+    isEmpty = false
+    const location = locate([realPath(local.config.root)], path)
+    const [before, after] = [await textOf(without(trail, trail.marks).state), await textOf(trail.state)]
+    const view = before === undefined || after === undefined ? undefined : diffView(location, before, after)
+    const title = `${location.label} ${view ? `+${view.added} −${view.removed}` : '(not text)'}`
+    transcript.print([...heading(title), ...indented(view?.patch ? renderView(view) : [])])
+  }
+  if (isEmpty) transcript.aside('Tiller has no changes to show in this chat.')
+}
+
+export function tellUndoing({ local, transcript }: Repl, undoing: Undoing): void {
+  const { done, caveats } = describeUndoing(undoing, local.config.root)
+  transcript.aside(done)
+  for (const caveat of caveats) transcript.aside(caveat, 'warning')
+}
+
+async function memory({ local, workspace, transcript }: Repl): Promise<void> {
+  const { home, root } = local.config
+  for (const scope of ['project', 'global'] as const) {
+    const file = new MemoryFile(scope, { tillerHome: home, userHome: homedir(), root })
+    const { text, entries } = await file.read(workspace)
+    const title = `**${scope === 'project' ? 'This project' : 'Every project'}**`
+    transcript.report(
+      entries.length > 0 ? `${title}: ${asMarkdown(file.location.path)}\n\n${text}` : `${title}: nothing yet.`,
+    )
+  }
+}

@@ -1,0 +1,135 @@
+/** Asks the user, one thing at a time. An answer is typed and entered: an option's key, or words of their own. */
+import { revealHidden } from '../../protocol/hidden'
+import { columns, hang, pad, wrap } from '../render/layout'
+import { bold, cyan, dim, isCapable, yellow } from '../render/style'
+import { type Draft, draftOf, EMPTY, edit, renderDraft, textOf } from './editor'
+import type { Frame, Press, Terminal } from './terminal'
+
+/** A question that comes unasked takes keys only after the keyboard has been still this long. */
+const STILL_MS = 600
+
+export interface Option<T> {
+  /** By default its number. Any start of it will do, and only its first letter is shown. */
+  word?: string
+  label: string
+  value: T
+}
+
+export interface Menu<T> {
+  /** Printed for good, so they must be safe already. */
+  lines: string[]
+  options: Option<T>[]
+  /** Takes whatever else is typed. */
+  other?: { hint: string; value(text: string): T; isSecret?: boolean }
+  /** The user did not call for it, and may be in the middle of typing something else. */
+  isUnasked?: boolean
+  signal?: AbortSignal
+}
+
+interface Asked {
+  menu: Menu<unknown>
+  resolve(value: unknown): void
+}
+
+export const heading = (text: string): string[] => ['', ...wrap(revealHidden(text), columns() - 1).map(bold)]
+
+const wordOf = ({ word }: Option<unknown>, index: number): string => word ?? String(index + 1)
+const keyOf = (option: Option<unknown>, index: number): string => option.word?.charAt(0) ?? wordOf(option, index)
+
+export class Menus {
+  private readonly queue: Asked[] = []
+  private draft: Draft = EMPTY
+  private arming?: NodeJS.Timeout
+
+  constructor(private readonly terminal: Pick<Terminal, 'print' | 'refresh'>) {}
+
+  get isOpen(): boolean {
+    return this.queue.length > 0
+  }
+
+  /** Gives nothing if the user passes, or the signal ends it. */
+  ask<T>(menu: Menu<T>): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      const asked: Asked = { menu, resolve: resolve as Asked['resolve'] }
+      menu.signal?.addEventListener('abort', () => this.settle(asked))
+      if (this.queue.push(asked) === 1) this.show()
+    })
+  }
+
+  /** Says whether the key was for a menu. */
+  press(press: Press): boolean {
+    const [asked] = this.queue
+    if (!asked) return false
+    const { name } = press
+    if (this.arming && name !== 'ctrl+c') {
+      this.arming.refresh()
+      return false
+    }
+    const keys = asked.menu.options.map(keyOf)
+    const at = keys.indexOf(textOf(this.draft))
+    if (name === 'escape' || name === 'ctrl+c' || (name === 'ctrl+d' && !textOf(this.draft))) this.settle(asked)
+    else if (name === 'enter') this.enter(asked)
+    else if (name === 'down') this.draft = draftOf(keys[(at + 1) % keys.length] ?? textOf(this.draft))
+    else if (name === 'up') this.draft = draftOf(keys.at(Math.max(at, 0) - 1) ?? textOf(this.draft))
+    else this.draft = edit(this.draft, press)
+    return true
+  }
+
+  /** Nothing, while keys still go to the composer. */
+  render(): Frame | undefined {
+    const menu = this.queue[0]?.menu
+    if (!menu || this.arming) return undefined
+    const mask = (text: string): string => (menu.other?.isSecret ? '•'.repeat(Math.min(text.length, 40)) : text)
+    const { lines, cursor } = renderDraft(yellow('? '), {
+      before: mask(this.draft.before),
+      after: mask(this.draft.after),
+    })
+    const picked = this.optionFor(menu)?.label
+    const hint = picked
+      ? `Enter: ${picked}`
+      : [menu.options[0] && 'Choose and press Enter', 'Esc to pass'].filter(Boolean).join(' · ')
+    return { lines: isCapable ? [...lines, dim(`  ${revealHidden(hint).split('\n', 1)[0]}`)] : lines, cursor }
+  }
+
+  private show(): void {
+    const menu = this.queue[0]?.menu
+    if (!menu) return
+    const width = String(menu.options.length).length
+    const row = (key: string, label: string): string[] =>
+      hang(`  ${cyan(pad(key, width))}  `, wrap(label, columns() - width - 5))
+    const options = menu.options.flatMap((option, index) => row(keyOf(option, index), revealHidden(option.label)))
+    this.terminal.print([...menu.lines, ...options, ...(menu.other ? row('', dim(menu.other.hint)) : [])])
+    if (!menu.isUnasked) return
+    this.arming = setTimeout(() => {
+      this.arming = undefined
+      this.terminal.refresh()
+    }, STILL_MS)
+  }
+
+  private optionFor({ options }: Menu<unknown>): Option<unknown> | undefined {
+    const typed = textOf(this.draft).trim().toLowerCase()
+    return options.find((option, index) => typed && (option.word?.startsWith(typed) || wordOf(option, index) === typed))
+  }
+
+  private enter(asked: Asked): void {
+    const text = textOf(this.draft).trim()
+    const { other } = asked.menu
+    const option = this.optionFor(asked.menu)
+    this.draft = EMPTY
+    if (option) this.settle(asked, option.value, option.label)
+    else if (text && other) this.settle(asked, other.value(text), other.isSecret ? '(not shown)' : text)
+  }
+
+  private settle(asked: Asked, value?: unknown, said?: string): void {
+    const index = this.queue.indexOf(asked)
+    if (index < 0) return
+    this.queue.splice(index, 1)
+    asked.resolve(value)
+    if (index > 0) return
+    clearTimeout(this.arming)
+    this.arming = undefined
+    this.draft = EMPTY
+    this.terminal.print(said && isCapable ? [yellow('? ') + revealHidden(said)] : [])
+    this.show()
+  }
+}
