@@ -10,6 +10,7 @@ const CHECKS = [
   [/^docs\/workflows.md js /, check.workflow],
   [/^docs\/company.md jsonc /, check.policy],
   [/^docs\/company.md sh openssl/, check.signing],
+  [/^docs\/acp.md json /, check.zed],
   [/^docs\/skills.md json /, check.keybindings],
   [/^docs\/skills.md markdown /, check.skill],
   [/^docs\/modes.md markdown /, check.mode],

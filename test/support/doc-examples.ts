@@ -113,17 +113,23 @@ function tiller(args) {
   if (command) expect(USAGE).toContain(`tiller ${command}`)
 }
 
+export function zed({ text }) {
+  const [{ command, args }] = Object.values(JSON.parse(text).agent_servers)
+  expect(manifest.bin).toHaveProperty(command)
+  tiller(args)
+}
+
 function npm([verb, name]) {
   // The package's own test installs it in both ways.
   if (verb === 'install') expect(name).toMatch(new RegExp(`^git\\+|/tiller-${manifest.version}.tgz$`))
   else expect(Object.keys(manifest.scripts)).toContain(verb === 'run' ? name : verb)
 }
 
-/** A real shell splits the words. It can find no program, so one that is not checked here is an error. */
+/** A real shell splits the words. It can find no program, so one that is not named here is an error. */
 export async function commandLines({ text }) {
   const programs = { tiller, npm }
   const recorders = Object.keys(programs).map((name) => `${name}() { printf '%s\\0' ${name} "$@"; echo; }`)
-  const script = ['PATH=/nowhere', ...recorders, text].join('\n')
+  const script = ['PATH=/nowhere', 'git() { echo Piped.; }', ...recorders, text].join('\n')
   const { stdout } = await exec('sh', ['-ec', script], { cwd: tempProject().root })
   const lines = stdout.split('\0\n').slice(0, -1)
   expect(lines).not.toEqual([])
