@@ -8,7 +8,7 @@ import { Transcript } from './transcript/transcript'
 import { useSidebar } from './use-sidebar'
 
 export function App(): VNode {
-  const { state, chat, offer, opened } = useSidebar()
+  const { state, chat, offer, address, opened } = useSidebar()
   const [sent, setSent] = useState(0)
   const started = chat.items.length > 0 || chat.running
   const canChat = started || state?.model !== undefined || state?.demo === true
@@ -17,7 +17,9 @@ export function App(): VNode {
     <>
       {state?.demo && <DemoBanner />}
       {state && !canChat && <FirstRun localServers={state.localServers} />}
-      {state && canChat && (started ? <Transcript key={opened} chat={chat} sent={sent} /> : <EmptyChat />)}
+      {state &&
+        canChat &&
+        (started ? <Transcript key={opened} chat={chat} canFork={!address?.child} sent={sent} /> : <EmptyChat />)}
       <Dock chat={chat} state={state} offer={offer} canChat={canChat} onSent={() => setSent(sent + 1)} />
     </>
   )

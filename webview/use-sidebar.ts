@@ -3,13 +3,14 @@ import { type Chat, EMPTY_CHAT } from '../src/protocol/chat'
 import type { SessionEvent } from '../src/protocol/events'
 import type { Offer } from '../src/protocol/offer'
 import { reduce } from '../src/protocol/reduce'
-import { EMPTY_OFFER, type SidebarState } from '../src/protocol/sidebar'
+import { type ChatAddress, EMPTY_OFFER, type SidebarState } from '../src/protocol/sidebar'
 import { post, save, useHostMessages } from './host'
 
 interface Sidebar {
   /** Absent until the host has answered. */
   state?: SidebarState
   chat: Chat
+  address?: ChatAddress
   offer: Offer
   /** Counts the chats that have been opened, so that each starts with a fresh transcript. */
   opened: number
@@ -36,7 +37,7 @@ export function useSidebar(): Sidebar {
       case 'chat':
         pending.current = []
         save({ address: message.address })
-        setSidebar((before) => ({ ...before, chat: message.chat, opened: before.opened + 1 }))
+        setSidebar((before) => ({ ...before, chat: message.chat, address: message.address, opened: before.opened + 1 }))
         break
       case 'events':
         if (pending.current.push(message.events) === 1) requestAnimationFrame(fold)

@@ -1,5 +1,5 @@
 import axe from 'axe-core'
-import { SCENES } from './scenes'
+import { eachScene, showCrowd } from './scenes'
 import { expect, THEMES, test } from './sidebar'
 import VARIABLES from './themes.json'
 
@@ -11,24 +11,42 @@ declare global {
 
 test.use({ viewport: { width: 280, height: 900 } })
 
-for (const [name, show] of Object.entries(SCENES)) {
-  test(`${name} passes axe in every theme, and fits 280 px`, async ({ sidebar, page }) => {
+/** A theme changes only colours, so the other rules need to run just once. */
+const COLOUR_RULES = ['color-contrast', 'link-in-text-block']
+
+test('every scene passes axe in every theme, and fits 280 px', async ({ sidebar, page }) => {
+  test.setTimeout(240_000)
+  await page.addInitScript(axe.source)
+  for await (const scene of eachScene(sidebar)) {
     for (const theme of THEMES) {
-      await show(sidebar, theme)
-      await page.evaluate(axe.source)
-      const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ['violations'] }))
-      const found = violations.flatMap(({ id, nodes }) =>
-        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      await sidebar.applyTheme(theme)
+      const found = await page.evaluate(
+        async (runOnly) => {
+          const { violations } = await window.axe.run({ runOnly, preload: false, resultTypes: ['violations'] })
+          return violations.flatMap(({ id, nodes }) =>
+            nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+          )
+        },
+        theme === 'dark' ? undefined : COLOUR_RULES,
       )
-      expect(found, theme).toEqual([])
-      await page.evaluate(() => sessionStorage.clear())
+      expect.soft(found, `${scene}, ${theme}`).toEqual([])
     }
     const overflowing = await page
-      .locator('main, .screen, .question, .transcript > .scroller')
+      .locator('main, .screen, .dock, .question, .transcript > .scroller')
       .evaluateAll((all) => all.filter((area) => area.scrollWidth > area.clientWidth).map((area) => area.className))
-    expect(overflowing).toEqual([])
-  })
-}
+    expect.soft(overflowing, scene).toEqual([])
+  }
+})
+
+test('in a short window a crowded dock keeps the question and the composer in view', async ({ sidebar, page }) => {
+  await page.setViewportSize({ width: 280, height: 500 })
+  await sidebar.open()
+  await showCrowd(sidebar)
+  for (const name of ['Allow once', 'Deny', 'Stop', /^Context and cost/])
+    await expect(sidebar.button(name)).toBeInViewport({ ratio: 1 })
+  await sidebar.button('Keep all').focus()
+  await expect(sidebar.button('Keep all')).toBeInViewport()
+})
 
 test('the stylesheet uses only variables that VS Code defines', ({ site }) => {
   const used = new Set(String(site.files.get('/webview.css')).match(/--vscode-[\w-]+/g))

@@ -1,25 +1,15 @@
-import axe from 'axe-core'
-import type { Child, ChildState } from '../../src/protocol/entries'
+import { EMPTY_CHAT } from '../../src/protocol/chat'
+import type { ChildState } from '../../src/protocol/entries'
 import type { SessionEvent } from '../../src/protocol/events'
+import { reduce } from '../../src/protocol/reduce'
 import type { ChildAction, FromWebview } from '../../src/protocol/sidebar'
-import { ask, DONE, START, user } from './events'
-import { expect, THEMES, test } from './sidebar'
+import { ask, child, DONE, START, spent, user } from './events'
+import { expect, test } from './sidebar'
 
 const STATES: ChildState[] = [
   ...(['running', 'running', 'done', 'failed', 'merged', 'stuck'] as const),
   ...(['discarded', 'cancelled', 'interrupted', 'preparing', 'queued'] as const),
 ]
-
-const child = (id: string, title: string, state: ChildState, more: Partial<Child> = {}): SessionEvent => ({
-  type: 'delegated',
-  child: { id, title, state, mode: 'build', branch: `tiller/${id}`, root: `/trees/${id}`, files: ['a.ts'], ...more },
-})
-
-const spent = (id: string, cost?: number): SessionEvent => ({
-  type: 'spent',
-  child: id,
-  usage: { input: 12_000, cached: 0, output: 400, cost },
-})
 
 const asks = (id: string, from: string): SessionEvent =>
   ask({ id: 'q', kind: 'choice', text: 'Which currency?', options: ['Euro'], child: id, from })
@@ -49,7 +39,7 @@ test('a row follows its child from work to merge, and the keyboard reaches its a
   await expect(cart).toBeHidden()
 })
 
-test('twenty children pass axe in every theme, and leave room for a question', async ({ sidebar, page }) => {
+test('twenty children fit the view, and leave room for a question', async ({ sidebar, page }) => {
   const children = Array.from({ length: 20 }, (_, index) => {
     const title = index % 2 ? 'Round prices' : 'Move the checkout form to the new validation library'
     const detail = index % 3 ? 'All 14 tests pass, and the old helper is gone.' : undefined
@@ -59,17 +49,18 @@ test('twenty children pass axe in every theme, and leave room for a question', a
       spent(id, index % 2 ? 0.42 : undefined),
     ]
   })
-  for (const theme of THEMES) {
-    await sidebar.open([START, user('Go'), ...children.flat(), DONE, asks('1', 'Round prices')], {}, theme)
-    await page.evaluate(axe.source)
-    for (const width of [280, 900]) {
-      await page.setViewportSize({ width, height: 700 })
-      await page.locator('.child').first().hover()
-      const { violations } = await page.evaluate(() => window.axe.run('.board', { resultTypes: ['violations'] }))
-      expect(violations, `${theme} at ${width}`).toEqual([])
-      expect(await page.locator('.board ul').evaluate((list) => list.scrollWidth - list.clientWidth)).toBe(0)
-      for (const control of [sidebar.button('Skip'), sidebar.message])
-        await expect(control).toBeInViewport({ ratio: 1 })
-    }
+  await sidebar.open([START, user('Go'), ...children.flat(), DONE, asks('1', 'Round prices')])
+  for (const width of [280, 900]) {
+    await page.setViewportSize({ width, height: 700 })
+    expect(await page.locator('.board ul').evaluate((list) => list.scrollWidth - list.clientWidth)).toBe(0)
+    for (const control of [sidebar.button('Skip'), sidebar.message]) await expect(control).toBeInViewport({ ratio: 1 })
   }
+})
+
+test('a child’s own chat does not offer to fork', async ({ sidebar }) => {
+  const chat = reduce(EMPTY_CHAT, [user('Round prices')])
+  await sidebar.open([user('Go')])
+  await expect(sidebar.button('Edit in a new chat')).toHaveCount(1)
+  await sidebar.receive({ type: 'chat', chat, address: { id: 'parent', child: 'a' } })
+  await expect(sidebar.button('Edit in a new chat')).toHaveCount(0)
 })

@@ -2,6 +2,9 @@
 import type {
   AssistantEntry,
   Attachment,
+  Child,
+  ChildState,
+  Entry,
   Proposal,
   Question,
   ResultEntry,
@@ -59,6 +62,21 @@ export const mayRun = (id: string, command: string): SessionEvent =>
     view: { type: 'terminal', command, output: '' },
     grants: [{ kind: 'bash', pattern: 'npm test *' }],
   })
+
+export const child = (id: string, title: string, state: ChildState, more: Partial<Child> = {}): SessionEvent => ({
+  type: 'delegated',
+  child: { id, title, state, mode: 'build', branch: `tiller/${id}`, root: `/trees/${id}`, files: ['a.ts'], ...more },
+})
+
+export const spent = (id: string, cost?: number): SessionEvent => ({
+  type: 'spent',
+  child: id,
+  usage: { input: 12_000, cached: 0, output: 400, cost },
+})
+
+/** What the sub-agent of a call has done. */
+export const within = (callId: string, ...entries: Entry[]): Entry[] =>
+  entries.map((entry) => ({ type: 'child', callId, entry }))
 
 export const conversation = (turns: number): SessionEvent[] =>
   Array.from({ length: turns }, (_, turn) => [

@@ -1,10 +1,12 @@
 /** Every part of the sidebar, spread over a few screens. */
 
+import type { Entry, WorkflowRun } from '../../src/protocol/entries'
 import type { SessionEvent } from '../../src/protocol/events'
 import {
   ask,
   at,
   call,
+  child,
   DIFF,
   DONE,
   HARNESSES,
@@ -14,11 +16,13 @@ import {
   PLAN,
   reply,
   START,
+  spent,
   step,
   TASKS,
   user,
+  within,
 } from './events'
-import type { Sidebar, Theme } from './sidebar'
+import type { Sidebar } from './sidebar'
 
 const ANSWER = `## Fixed
 
@@ -78,39 +82,127 @@ export const COMPOSING: SessionEvent[] = [
   { type: 'work', work: { phase: 'implement', tasks: TASKS } },
 ]
 
-export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<void>> = {
-  'the first run': (sidebar, theme) =>
-    sidebar.open(
-      [],
-      { model: undefined, localServers: [{ name: 'Ollama', baseUrl: 'http://localhost:11434/v1' }] },
-      theme,
-    ),
+const SERVERS = ['Ollama', 'LM Studio', 'llama.cpp', 'vLLM'].map((name, port) => ({
+  name,
+  baseUrl: `http://localhost:${port}`,
+}))
 
-  async 'an empty demo chat with the command popup'(sidebar, theme) {
-    await sidebar.open([], { demo: true, model: 'Demo', selection: 'cart.ts:3-9' }, theme)
+const MEMORY = { path: '/home/ada/.tiller/projects/shop-3f9a1c/memory/MEMORY.md', label: 'project memory' }
+const NOTE = {
+  type: 'diff',
+  location: MEMORY,
+  patch: '@@ -2,1 +2,2 @@\n - Tests run with npm test.\n+- Prices are whole cents, rounded half to even.',
+  added: 1,
+  removed: 0,
+} as const
+
+const GOAL: SessionEvent = {
+  type: 'work',
+  work: {
+    tasks: TASKS,
+    goal: {
+      condition: 'Every export in src/checkout has a doc comment',
+      isCommand: false,
+      round: 2,
+      rounds: 12,
+      verdict: 'refund() and giftCard() still have none.',
+    },
+  },
+}
+
+const BOARD = [
+  child('a', 'Move the checkout form to the new validation library', 'running'),
+  { type: 'child_progress', id: 'a', step: 'Editing src/form.ts', files: ['a.ts', 'b.ts'] } as const,
+  spent('a', 0.42),
+  ...(['done', 'failed', 'stuck', 'merged', 'cancelled', 'queued'] as const).flatMap((state) => [
+    child(state, 'Round prices', state, { detail: state === 'done' ? 'All 14 tests pass.' : undefined }),
+    spent(state),
+  ]),
+]
+
+const RUN: WorkflowRun = {
+  id: 'run',
+  name: 'compose',
+  args: '',
+  state: 'running',
+  phases: ['Design', 'Implement'],
+  agents: { running: 1, done: 2, failed: 0 },
+  spent: { tokens: 49_100, cost: 0.142 },
+}
+
+const agent = (id: string, subject: string, ...entries: Entry[]): Entry[] => [
+  call(id, { action: 'delegate', subject }),
+  ...within(
+    id,
+    user(`${subject}.\n\n${'Keep to the files of your task, and run the checks before you answer.\n'.repeat(8)}`),
+    ...entries,
+  ),
+]
+const finished = (callId: string): Entry => ({ type: 'result', callId, outcome: 'ok', text: '' })
+
+const WORKFLOW: SessionEvent[] = [
+  START,
+  user('/compose Add a CSV export'),
+  call('run', { action: 'run', subject: 'the compose workflow' }),
+  { type: 'tool_start', callId: 'run' },
+  ...within(
+    'run',
+    { type: 'phase', name: 'Design' },
+    ...agent('design', 'Design the export', reply('Two tasks.', USAGE)),
+    finished('design'),
+    { type: 'phase', name: 'Implement' },
+    ...agent('rows', 'Write the rows'),
+    finished('rows'),
+    ...agent('button', 'Add the button', ...step(onFile('edit', 'src/report.ts'), { view: DIFF })),
+  ),
+  { type: 'child_delta', callId: 'run', delta: { type: 'tool_start', callId: 'button' } },
+  { type: 'workflow', run: RUN },
+]
+
+const MAY_FETCH = ask({
+  id: 'web',
+  kind: 'permission',
+  label: { action: 'fetch', subject: 'https://docs.example.com/reference/number-format/rounding-modes' },
+  reason: 'docs.example.com has not been allowed yet.',
+  grants: [{ kind: 'web', pattern: 'docs.example.com' }],
+})
+
+/** As many cards as the dock ever holds. */
+export async function showCrowd(sidebar: Sidebar): Promise<void> {
+  const queued = { type: 'queued', prompt: { id: 'next', text: 'Then commit', steer: false } } as const
+  await sidebar.show([...WORKFLOW, GOAL, ...BOARD, queued, mayRun('test', 'npm test')])
+  await sidebar.receive({ type: 'changes', files: CHANGES })
+}
+
+const SCENES: Record<string, (sidebar: Sidebar) => Promise<void>> = {
+  'the first run': (sidebar) => sidebar.show([], { model: undefined, localServers: SERVERS }),
+
+  async 'an empty demo chat with the command popup'(sidebar) {
+    await sidebar.show([], { demo: true, model: 'Demo', selection: 'cart.ts:3-9' })
     await sidebar.message.fill('/')
   },
 
-  'an answer': (sidebar, theme) => sidebar.open([...WORK, reply(ANSWER, USAGE), DONE], {}, theme),
+  'an answer': (sidebar) => sidebar.show([...WORK, reply(ANSWER, USAGE), DONE]),
 
-  async 'open steps'(sidebar, theme) {
-    await sidebar.open(WORK, {}, theme)
+  async 'open steps'(sidebar) {
+    await sidebar.show(WORK)
     for (const name of [/^Reasoning/, /^Ran/, /^Explored/, /^Searched/, /^Edited/]) await sidebar.button(name).click()
   },
 
-  async 'a running turn'(sidebar, theme) {
-    await sidebar.open(
-      [START, ...WORK, call('agent', { action: 'delegate', subject: 'Check every caller of total()' })],
-      {},
-      theme,
-    )
+  async 'a running turn'(sidebar) {
+    await sidebar.show([
+      START,
+      ...WORK,
+      call('agent', { action: 'delegate', subject: 'Check every caller of total()' }),
+    ])
     await sidebar.emit(
       { type: 'tool_start', callId: 'agent' },
-      ...[
+      ...within(
+        'agent',
         user('Check every caller of total()'),
         ...step(onFile('read', 'src/checkout/payment/refund.ts')),
         call('test', { action: 'run', subject: 'npm test' }),
-      ].map((entry) => ({ type: 'child', callId: 'agent', entry }) as const),
+      ),
       { type: 'child_delta', callId: 'agent', delta: { type: 'tool_start', callId: 'test' } },
       { type: 'child_delta', callId: 'agent', delta: { type: 'output', callId: 'test', delta: OUTPUT } },
       { type: 'queued', prompt: { id: 'next', text: 'Then update the changelog and commit', steer: false } },
@@ -119,7 +211,7 @@ export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<
     await sidebar.message.fill('Also check refunds')
   },
 
-  async 'an error and a choice'(sidebar, theme) {
+  async 'an error and a choice'(sidebar) {
     const problem = {
       message: 'The provider refused the API key (401).',
       fixes: ['connect' as const, 'retry' as const],
@@ -130,62 +222,105 @@ export const SCENES: Record<string, (sidebar: Sidebar, theme: Theme) => Promise<
       text: 'How should totals round?',
       options: ['Half to even', 'Half up'],
     })
-    await sidebar.open([...WORK, { type: 'turn_end', outcome: 'failed', problem }, choice], {}, theme)
+    await sidebar.show([...WORK, { type: 'turn_end', outcome: 'failed', problem }, choice])
   },
 
-  async 'changes to review, after an undo'(sidebar, theme) {
-    await sidebar.open(
-      [...WORK, DONE, { type: 'rewind', id: 'r', conversation: false, files: [{ path: '/a' }] }],
-      {},
-      theme,
-    )
+  async 'changes to review, after an undo'(sidebar) {
+    await sidebar.show([...WORK, DONE, { type: 'rewind', id: 'r', conversation: false, files: [{ path: '/a' }] }])
     await sidebar.receive({ type: 'changes', files: CHANGES })
   },
 
-  async 'the skill picker'(sidebar, theme) {
+  async 'the skill picker'(sidebar) {
     const location = { path: '/skills/review/SKILL.md', label: '/review' }
-    await sidebar.open([user('/review the cart', [{ label: '/review', kind: 'skill', location }]), DONE], {}, theme)
+    await sidebar.show([user('/review the cart', [{ label: '/review', kind: 'skill', location }]), DONE])
     await sidebar.setOffer()
     await sidebar.message.fill('/')
   },
 
-  'a plan to approve': (sidebar, theme) =>
-    sidebar.open([{ type: 'mode', name: 'plan' }, ...WORK, { type: 'work', work: { proposal: PLAN } }], {}, theme),
+  'a plan to approve': (sidebar) =>
+    sidebar.show([{ type: 'mode', name: 'plan' }, ...WORK, { type: 'work', work: { proposal: PLAN } }]),
 
-  'a task tree': (sidebar, theme) => sidebar.open([...WORK, ...COMPOSING], {}, theme),
+  'a task tree': (sidebar) => sidebar.show([...WORK, ...COMPOSING]),
 
-  async 'tasks, changes and a question at once'(sidebar, theme) {
-    await sidebar.open([START, ...WORK, ...COMPOSING, mayRun('test', 'npm test')], {}, theme)
+  async 'tasks, changes and a question at once'(sidebar) {
+    await sidebar.show([START, ...WORK, ...COMPOSING, mayRun('test', 'npm test')])
     await sidebar.receive({ type: 'changes', files: CHANGES })
   },
 
-  'the three badges': (sidebar, theme) =>
-    sidebar.open(
-      [
-        ...WORK,
-        reply('Fixed.'),
-        { type: 'checks', state: 'unverified' },
-        { type: 'checks', state: 'failing', command: 'npx vitest run test/checkout/discounts.test.ts' },
-        { type: 'checks', state: 'passed', command: 'npm test' },
-      ],
-      {},
-      theme,
-    ),
+  'the three badges': (sidebar) =>
+    sidebar.show([
+      ...WORK,
+      reply('Fixed.'),
+      { type: 'checks', state: 'unverified' },
+      { type: 'checks', state: 'failing', command: 'npx vitest run test/checkout/discounts.test.ts' },
+      { type: 'checks', state: 'passed', command: 'npm test' },
+    ]),
 
-  async 'the Handoff dialog'(sidebar, theme) {
-    await sidebar.open([...WORK, ...PAUSED], {}, theme)
+  async 'the Handoff dialog'(sidebar) {
+    await sidebar.show([...WORK, ...PAUSED])
     await sidebar.setOffer({ harnesses: HARNESSES })
     await sidebar.receive({ type: 'changes', files: CHANGES })
   },
 
-  async 'the brief of a handoff'(sidebar, theme) {
-    await sidebar.open([...WORK, ...PAUSED], {}, theme)
+  async 'the brief of a handoff'(sidebar) {
+    await sidebar.show([...WORK, ...PAUSED])
     await sidebar.setOffer({ harnesses: HARNESSES })
     await sidebar.page.getByText('Edit the brief').click()
   },
 
-  async 'the cost breakdown'(sidebar, theme) {
-    await sidebar.open([...WORK, { type: 'turn_end', outcome: 'cancelled' }], {}, theme)
+  async 'memory steps and a suggestion'(sidebar) {
+    const suggestion = {
+      id: 'm',
+      kind: 'memory',
+      title: 'Update the project memory',
+      diff: NOTE,
+      before: '',
+      after: '',
+    } as const
+    await sidebar.show([
+      user('Remember how we round.'),
+      ...step({ action: 'recall', subject: 'rounding' }, { facts: ['no notes'] }),
+      ...step({ action: 'forget', subject: 'Prices are floats.' }),
+      ...step({ action: 'remember', subject: 'Prices are whole cents, rounded half to even.' }, { view: NOTE }),
+      reply('Noted.', USAGE),
+      { type: 'suggestion', suggestion },
+    ])
+    const location = { ...MEMORY, label: MEMORY.path }
+    await sidebar.receive({ type: 'changes', files: [{ location, kind: 'modified', added: 1, removed: 1 }] })
+  },
+
+  'a goal and a web question': (sidebar) => sidebar.show([START, ...WORK, GOAL, MAY_FETCH]),
+
+  async 'the board'(sidebar) {
+    await sidebar.show([user('Split this up'), reply('Seven have started.', USAGE), ...BOARD])
+    await sidebar.page.locator('.child').first().hover()
+  },
+
+  'a running workflow': (sidebar) => sidebar.show(WORKFLOW),
+
+  'a workflow’s report': (sidebar) =>
+    sidebar.show([
+      ...WORKFLOW,
+      finished('run'),
+      { type: 'report', text: '## CSV export\n\n- [x] Rows are quoted\n- [ ] The button is reachable by keyboard' },
+      { type: 'workflow', run: { ...RUN, state: 'done', kept: ['csv-export-1a2b3c'] } },
+      DONE,
+    ]),
+
+  'a crowded dock': showCrowd,
+
+  async 'the cost breakdown'(sidebar) {
+    await sidebar.show([...WORK, { type: 'turn_end', outcome: 'cancelled' }])
     await sidebar.button(/^Context and cost/).click()
   },
+}
+
+/** Shows each scene in turn, in one load of the page. */
+export async function* eachScene(sidebar: Sidebar): AsyncGenerator<string> {
+  await sidebar.open()
+  for (const [name, show] of Object.entries(SCENES)) {
+    await show(sidebar)
+    yield name
+    if (await sidebar.message.isVisible()) await sidebar.message.clear()
+  }
 }

@@ -71,16 +71,23 @@ export class Sidebar {
     await this.page.goto(this.url)
     await this.applyTheme(theme)
     await this.expectPosted({ type: 'ready' })
-    await this.receive({ type: 'chat', chat: reduce(EMPTY_CHAT, events) })
-    await this.setState(state)
+    await this.show(events, state)
   }
 
-  /** Resolves once the message has been rendered. */
-  async receive(message: ToWebview): Promise<void> {
-    await this.page.evaluate(
-      (json) => dispatchEvent(new MessageEvent('message', { data: JSON.parse(json) })),
-      JSON.stringify(message),
+  /** Opens another chat in the page that is loaded. */
+  show(events: SessionEvent[] = [], state: Partial<SidebarState> = {}): Promise<void> {
+    return this.receive(
+      { type: 'chat', chat: reduce(EMPTY_CHAT, events) },
+      { type: 'state', state: { ...STATE, ...state } },
+      { type: 'changes', files: [] },
     )
+  }
+
+  /** Resolves once the messages have been rendered. */
+  async receive(...messages: ToWebview[]): Promise<void> {
+    await this.page.evaluate((json) => {
+      for (const data of JSON.parse(json)) dispatchEvent(new MessageEvent('message', { data }))
+    }, JSON.stringify(messages))
     await this.frames()
   }
 
@@ -111,7 +118,7 @@ export class Sidebar {
     return this.page.getByRole('button', { name, exact: true })
   }
 
-  private applyTheme(theme: Theme): Promise<void> {
+  applyTheme(theme: Theme): Promise<void> {
     const column = THEMES.indexOf(theme)
     const variables = Object.entries(VARIABLES).map(([name, values]) => [name, values[column] ?? ''] as const)
     return this.page.evaluate(

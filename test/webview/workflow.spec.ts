@@ -1,6 +1,6 @@
 import type { WorkflowRun } from '../../src/protocol/entries'
 import type { SessionEvent } from '../../src/protocol/events'
-import { DONE, START, user } from './events'
+import { DONE, START, spent, user } from './events'
 import { expect, test } from './sidebar'
 
 const RUN: WorkflowRun = {
@@ -23,6 +23,8 @@ test('the dock shows a run in a narrow view; it is cancelled, resumed after a cr
   await page.setViewportSize({ width: 280, height: 600 })
   await sidebar.open([START, user('/research-experiment'), running()])
   await expect(card).toContainText('2 working · 11 done · 1 failed · 123.5K tokens · $0.42')
+  await sidebar.emit(spent('agent', 0.42))
+  await expect(sidebar.button(/^Context and cost/)).toHaveText('12.4K used · $0.42')
   await expect(card.locator('[aria-current]')).toHaveText('Audit')
   expect(await card.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0)
   await sidebar.button('Cancel the workflow').press('Enter')

@@ -10,9 +10,9 @@ const NEARLY_FULL = 0.85
 /** How full the context is and what the chat has cost. It opens to the figures behind both. */
 export function ContextMeter({ meter }: { meter: Meter }): VNode {
   const [open, setOpen] = useState(false)
-  const { context, contextWindow, estimated, input, unpriced } = meter
+  const { context, contextWindow, input, unpriced } = meter
   const full = contextWindow ? context / contextWindow : undefined
-  const size = `${estimated ? '~' : ''}${full === undefined ? `${compactNumber(context)} tokens` : percent(full)}`
+  const size = sizeText(meter, full)
   const price = unpriced && meter.cost === 0 ? 'cost unknown' : costText(meter)
   const summary = input > 0 ? `${size} · ${price}` : size
 
@@ -28,11 +28,17 @@ export function ContextMeter({ meter }: { meter: Meter }): VNode {
         onKeyDown={({ key }) => key === 'Escape' && setOpen(false)}
       >
         {full !== undefined && <Ring fraction={full} />}
-        {summary}
+        <span class="ellipsis">{summary}</span>
       </button>
       <div aria-live="polite">{open && <Breakdown meter={meter} />}</div>
     </>
   )
+}
+
+function sizeText({ context, estimated, input, output }: Meter, full?: number): string {
+  // A workflow's agents spend tokens while the chat's own context is still empty.
+  if (context === 0 && input > 0) return `${compactNumber(input + output)} used`
+  return `${estimated ? '~' : ''}${full === undefined ? `${compactNumber(context)} tokens` : percent(full)}`
 }
 
 function Ring({ fraction }: { fraction: number }): VNode {

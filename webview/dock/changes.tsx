@@ -62,6 +62,9 @@ export function Changes({ running, onSettled }: Props): VNode | null {
   )
 }
 
+/** Outside the workspace a folder is absolute, and only its end says anything in so little room. */
+const shortFolder = (folder: string): string => folder.replace(/^(?:[a-z]:|~)?\/.+\//i, '…/')
+
 function Changed({ file, running, onSettled }: Props & { file: ChangedFile }): VNode {
   const { path, label } = file.location
   const slash = label.lastIndexOf('/')
@@ -79,7 +82,7 @@ function Changed({ file, running, onSettled }: Props & { file: ChangedFile }): V
       >
         <Icon name={ICONS[file.kind]} />
         <span class={`ellipsis changes-${file.kind}`}>{label.slice(slash + 1)}</span>
-        <span class="ellipsis quiet changes-folder">{label.slice(0, Math.max(0, slash))}</span>
+        <span class="ellipsis quiet changes-folder">{shortFolder(label.slice(0, Math.max(0, slash)))}</span>
         <DiffCounts added={file.added} removed={file.removed} />
       </button>
       <IconButton icon="check" label={`Keep ${label}`} title="Keep" onClick={settle('keepFile')} />

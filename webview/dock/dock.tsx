@@ -70,14 +70,16 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
       )}
       {stuck && <Handoff key={stuck.brief} stuck={stuck} harnesses={offer.harnesses} onChosen={onCarriedOn} />}
       {rewind && !chat.running && <Redo rewind={rewind} onRedone={draft.focus} />}
-      {goal && (
-        <GoalCard goal={goal} canResume={!chat.running && !waiting} onCleared={draft.focus} onResumed={onCarriedOn} />
-      )}
-      {chat.workflow && <WorkflowCard run={chat.workflow} isIdle={!chat.running} onActed={onCarriedOn} />}
-      {tasks.length > 0 && <Tasks tasks={tasks} crowded={crowded} />}
-      {chat.children.length > 0 && <Board rows={chat.children} questions={chat.questions} />}
-      <Changes running={chat.running} onSettled={draft.focus} />
-      {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
+      <div class="dock-cards">
+        {goal && (
+          <GoalCard goal={goal} canResume={!chat.running && !waiting} onCleared={draft.focus} onResumed={onCarriedOn} />
+        )}
+        {chat.workflow && <WorkflowCard run={chat.workflow} isIdle={!chat.running} onActed={onCarriedOn} />}
+        {tasks.length > 0 && <Tasks tasks={tasks} crowded={crowded} />}
+        {chat.children.length > 0 && <Board rows={chat.children} questions={chat.questions} />}
+        <Changes running={chat.running} onSettled={draft.focus} />
+        {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
+      </div>
       {state && canChat && <Composer chat={chat} state={state} offer={offer} draft={draft} onSent={onSent} />}
     </div>
   )

@@ -41,7 +41,7 @@ export function WorkflowCard({ run, isIdle, onActed }: Props): VNode {
     state === 'running' && agents.running > 0 && `${agents.running} working`,
     `${agents.done} done`,
     agents.failed > 0 && `${agents.failed} failed`,
-    `${compactNumber(spent.tokens)} tokens`,
+    `${compactNumber(spent.tokens)}\u00a0tokens`,
     spent.cost !== undefined && dollars(spent.cost),
   ]
   return (

@@ -10,7 +10,7 @@ const marked = new Marked({
     image({ tokens }) {
       return `<em>[image${tokens.length > 0 ? ': ' : ''}${this.parser.parseInline(tokens)}]</em>`
     },
-    checkbox: ({ checked }) => `<span class="task">${checked ? '☑' : '☐'}</span> `,
+    checkbox: ({ checked }) => `<span class="checkbox">${checked ? '☑' : '☐'}</span> `,
   },
 })
 

@@ -7,6 +7,8 @@ export interface TranscriptScope {
   toggled: Map<string, boolean>
   /** Tells apart a sub-agent's keys from its parent's. */
   prefix: string
+  /** An orchestrator's child cannot be forked into a new chat. */
+  canFork: boolean
   /** Stops following, so that a line that opens stays under the pointer. */
   holdStill(): void
 }
@@ -15,5 +17,6 @@ export const TranscriptContext = createContext<TranscriptScope>({
   scroller: { current: null },
   toggled: new Map(),
   prefix: '',
+  canFork: true,
   holdStill: () => {},
 })

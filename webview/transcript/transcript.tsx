@@ -12,16 +12,17 @@ import './transcript.css'
 
 interface Props {
   chat: Chat
+  canFork: boolean
   /** Counts the messages sent from the composer. Each brings the end into view. */
   sent: number
 }
 
-export function Transcript({ chat, sent }: Props): VNode {
+export function Transcript({ chat, canFork, sent }: Props): VNode {
   const scroller = useRef<HTMLDivElement>(null)
   const { following, resume, pause } = useFollow(scroller)
   const scope = useMemo<TranscriptScope>(
-    () => ({ scroller, toggled: new Map(), prefix: '', holdStill: pause }),
-    [pause],
+    () => ({ scroller, toggled: new Map(), prefix: '', canFork, holdStill: pause }),
+    [canFork, pause],
   )
   useLayoutEffect(resume, [resume, sent])
 

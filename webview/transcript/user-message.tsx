@@ -7,13 +7,15 @@ import { post } from '../host'
 import { TranscriptContext } from './context'
 import './user-message.css'
 
-const FOLD_CHARACTERS = 1200
-const FOLD_LINES = 14
+/** Past these a text is folded. A sub-agent's task folds early, since its steps are what the user watches. */
+const FOLD = { message: { characters: 1200, lines: 14 }, task: { characters: 120, lines: 2 } }
 
 export function UserMessage({ id, text, attachments }: Required<Prompt> & { id: string }): VNode {
-  const isSubAgentsTask = useContext(TranscriptContext).prefix !== ''
+  const { prefix, canFork } = useContext(TranscriptContext)
+  const isSubAgentsTask = prefix !== ''
+  const fold = isSubAgentsTask ? FOLD.task : FOLD.message
   const [open, setOpen] = useState(false)
-  const isLong = text.length > FOLD_CHARACTERS || text.split('\n').length > FOLD_LINES
+  const isLong = text.length > fold.characters || text.split('\n').length > fold.lines
   const run = (action: 'rewind' | 'editMessage') => (): void => post({ type: 'messageAction', action, id })
   return (
     <div class="user-message">
@@ -37,7 +39,7 @@ export function UserMessage({ id, text, attachments }: Required<Prompt> & { id: 
       )}
       {!isSubAgentsTask && (
         <div class="message-actions">
-          <IconButton icon="edit" label="Edit in a new chat" onClick={run('editMessage')} />
+          {canFork && <IconButton icon="edit" label="Edit in a new chat" onClick={run('editMessage')} />}
           <IconButton icon="discard" label="Rewind to here" onClick={run('rewind')} />
         </div>
       )}
