@@ -110,9 +110,9 @@ const GOAL: SessionEvent = {
   },
 }
 
-const BOARD = [
+const BOARD: SessionEvent[] = [
   child('a', 'Move the checkout form to the new validation library', 'running'),
-  { type: 'child_progress', id: 'a', step: 'Editing src/form.ts', files: ['a.ts', 'b.ts'] } as const,
+  { type: 'child_progress', id: 'a', step: 'Editing src/form.ts', files: ['a.ts', 'b.ts'] },
   spent('a', 0.42),
   ...(['done', 'failed', 'stuck', 'merged', 'cancelled', 'queued'] as const).flatMap((state) => [
     child(state, 'Round prices', state, { detail: state === 'done' ? 'All 14 tests pass.' : undefined }),
