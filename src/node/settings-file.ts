@@ -5,6 +5,9 @@ import * as z from 'zod/mini'
 import english from 'zod/v4/locales/en.js'
 import { decode, withoutBom } from '../core/encoding'
 import { Settings } from '../core/settings'
+import { formatSize } from '../core/text'
+
+const MAX_BYTES = 5_000_000
 
 export class ConfigError extends Error {
   constructor(
@@ -29,8 +32,11 @@ export const parseLayer = (source: string, jsonc: string): Layer => toLayer(sour
 /** A file that is missing or empty holds an empty object. */
 export async function readJsonc(path: string): Promise<unknown> {
   if (!existsSync(path)) return {}
+  const stats = statSync(path)
+  if (stats.size > MAX_BYTES)
+    throw new ConfigError(path, `it is ${formatSize(stats.size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
   // A link to a device or a pipe could be read for ever.
-  const decoded = statSync(path).isFile() && (await decode(readFileSync(path)))
+  const decoded = stats.isFile() && (await decode(readFileSync(path)))
   if (!decoded) throw new ConfigError(path, 'this is not a text file.')
   return parseJsonc(path, decoded.text)
 }
@@ -73,6 +79,7 @@ function tidy(schema: z.core.$ZodType, value: unknown, unknown: string[], prefix
   }
   if (typeof value === 'string') {
     if (schema instanceof z.ZodMiniNumber) return Number.isNaN(Number(value)) ? value : Number(value)
+    if (schema instanceof z.ZodMiniLiteral) return schema.def.values.find((each) => String(each) === value) ?? value
     if (!(schema instanceof z.ZodMiniEnum)) return value.trim()
     return Object.keys(schema.def.entries).find((choice) => loosely(choice) === loosely(value)) ?? value
   }

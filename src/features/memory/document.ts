@@ -32,7 +32,7 @@ const HEADING = /^(#{1,6})\s+(.*?)[\s#:]*$/
 const BULLET = /^ ?(?:[-*+•]|\d+[.)])\s+/
 const COMMENT_OR_FENCE = /^<!--(?:(?!-->).)*-->[ \t\r]*$|^[ \t]*(```|~~~)[^`\n]*\n.*?^[ \t]*\1[^\n]*/gms
 const COMMENT = '<!---->'
-const SOURCE = /\s+\((\d{4}-\d\d-\d\d), chat ([\w-]+)\)$/
+const SOURCE = /\s+\((\d{4}-\d\d-\d\d),\schat\s([\w-]+)\)$/
 
 export const kindOf = ({ heading }: Memory): Kind | undefined =>
   KINDS.find((kind) => heading.toLowerCase().replace(/s$/, '') === kind)

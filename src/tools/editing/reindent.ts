@@ -2,7 +2,8 @@ import { diffHunks, patchLines } from '../../core/diff'
 
 export const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? ''
 
-export const squeeze = (line: string): string => line.trim().replace(/\s+/g, ' ')
+/** A lone space is left alone, since a long line has millions, and each replacement costs memory. */
+export const squeeze = (line: string): string => line.trim().replace(/\s{2,}|[^\S ]/g, ' ')
 
 /**
  * The model wrote `sought` for lines that really read `actual`. Gives `wanted` in the file's own indentation,
