@@ -5,7 +5,7 @@ import type { Prompt, Proposal, StuckEntry, Suggestion } from '../protocol/entri
 import { PATTERNS, spentLine, stepLine } from '../protocol/stuck'
 import type { Option } from './asker'
 import type { Prompting } from './prompt'
-import { fenced, prose } from './views'
+import { diffOf, fenced, prose } from './views'
 
 const ANOTHER_APPROACH = 'Say briefly why that did not work, then take a different approach.'
 
@@ -82,11 +82,12 @@ export class Decisions {
     return asker.choose({ title, kind: 'switch_mode', locations: [{ path }], content, options }, stop)
   }
 
-  private verdict({ id, title, diff }: Suggestion): Promise<string | undefined> {
+  private verdict({ id, title, diff, before, after }: Suggestion): Promise<string | undefined> {
     const options: Reply[] = [
       { id: 'accept', name: 'Accept', kind: 'allow_once', value: `/accept ${id}` },
       { id: 'reject', name: 'Reject', kind: 'reject_once', value: `/reject ${id}` },
     ]
-    return this.prompting.asker.choose({ title, kind: 'edit', view: diff, options }, this.prompting.stop)
+    const content = [diffOf(diff.location.path, before || undefined, after) ?? fenced(diff.patch, 'diff')]
+    return this.prompting.asker.choose({ title, kind: 'edit', content, options }, this.prompting.stop)
   }
 }

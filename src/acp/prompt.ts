@@ -51,7 +51,7 @@ export async function runPrompt(prompting: Prompting, first: Prompt): Promise<St
       session.send({ type: 'prompt', prompt })
       await children.settled()
       // The client shows no queue, so a message that never began must not turn up after a later one.
-      for (const { id } of state().queue) session.send({ type: 'unqueue', id })
+      for (const { id, text } of state().queue) if (text === prompt.text) session.send({ type: 'unqueue', id })
       const problem = last.end?.problem
       if (problem) throw new Failure(problem.fixes.includes('connect') ? 'authRequired' : 'internal', problem.message)
     }
@@ -59,6 +59,7 @@ export async function runPrompt(prompting: Prompting, first: Prompt): Promise<St
   } finally {
     stop.signal.removeEventListener('abort', cancel)
     await Promise.all(pending)
+    await children.settled()
     unsubscribe()
   }
 }

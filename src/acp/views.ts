@@ -46,7 +46,7 @@ export function contentOf(view: View | undefined): ToolCallContent[] {
   }
 }
 
-function diffOf(path: string, oldText: string | undefined, newText: string): ToolCallContent | undefined {
+export function diffOf(path: string, oldText: string | undefined, newText: string): ToolCallContent | undefined {
   const fits = (oldText?.length ?? 0) + newText.length <= MAX_DIFF_CHARACTERS
   return fits ? { type: 'diff', path, oldText: oldText ?? null, newText } : undefined
 }

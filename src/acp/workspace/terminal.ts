@@ -6,7 +6,7 @@ import type { CreateTerminalRequest } from '@agentclientprotocol/sdk'
 import which from 'which'
 import type { Settings } from '../../core/settings'
 import type { Shell } from '../../core/workspace'
-import { KEY_VARIABLES, keyVariablesOf } from '../../models/endpoint'
+import { keyVariablesOf } from '../../models/endpoint'
 import { ProcessGroups } from '../../node/process-groups'
 import { findShell } from '../../node/shell-dialects'
 import type { Peer } from '../peer'
@@ -41,7 +41,7 @@ export function clientShell(own: Shell, peer: Peer, { settings, onTerminal }: Te
   const start: Shell['start'] = (command, cwd, onOutput) => {
     const report = new Report()
     // The client's environment may well hold the keys that it gave to Tiller.
-    const hidden = [...KEY_VARIABLES, ...keyVariablesOf(settings())].join(' ')
+    const hidden = keyVariablesOf(settings()).join(' ')
     const variables = { ...UNATTENDED, ...report.variables, TILLER_HIDDEN: hidden, PWD: cwd }
     const request: CreateTerminalRequest = {
       ...{ sessionId: peer.sessionId, cwd, command: bash, outputByteLimit: SHOWN_BYTES },
