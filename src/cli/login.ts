@@ -1,6 +1,7 @@
 /** `tiller login` and `tiller logout`. */
 import type { Accounts, Way } from '../features/accounts'
-import { PRESETS } from '../models/presets'
+import { lacksUrl, type Provider } from '../models/providers'
+import type { Local } from '../wiring/local'
 import { browserHere, type ReadLine, withHiddenInput } from './input'
 import { type Flags, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
@@ -8,22 +9,22 @@ import { printAside, printJson, printOut } from './print'
 export async function loginCommand(
   verb: 'login' | 'logout',
   [name, ...extra]: string[],
-  accounts: Accounts,
+  { accounts, models }: Local,
   flags: Flags,
 ): Promise<number> {
   if (extra.length > 0) throw new UsageError(`Name one provider or URL: tiller ${verb} PROVIDER_OR_URL.`)
-  const named = name && urlOf(name)
+  const named = name && urlOf(name, models.providers)
   if (verb === 'logout') printOut(`${await accounts.signOut(named || (await onlyAccount(accounts)))}\n`)
   else if (named) await withHiddenInput((readLine) => login(accounts, named, flags, readLine))
   else await list(accounts, flags)
   return 0
 }
 
-function urlOf(name: string): string {
+function urlOf(name: string, providers: Provider[]): string {
   if (/^https?:\/\//i.test(name) && URL.canParse(name)) return name
   // Where each customer has a URL of their own, the name does not say which.
-  const fixed = PRESETS.filter(({ baseUrl, urlVariable }) => baseUrl.startsWith('http') && !urlVariable)
-  const url = fixed.find(({ id }) => id === name.toLowerCase())?.baseUrl
+  const fixed = providers.filter((provider) => provider.baseUrl.startsWith('http') && !lacksUrl(provider))
+  const url = fixed.find(({ id }) => id.toLowerCase() === name.toLowerCase())?.baseUrl
   if (url) return url
   // It is not repeated, since it may be a key given in the wrong place.
   throw new UsageError(`Give an endpoint's URL, or one of ${fixed.map(({ id }) => id).join(', ')}.`)

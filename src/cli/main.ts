@@ -47,7 +47,7 @@ async function run([verb, ...args]: string[], local: Local, flags: Flags): Promi
       return workflowCommand(args, local, flags)
     case 'login':
     case 'logout':
-      return (await import('./login')).loginCommand(verb, args, local.accounts, flags)
+      return (await import('./login')).loginCommand(verb, args, local, flags)
     case 'export':
       return (await import('./share')).exportCommand(args, local, flags)
     case 'mcp':

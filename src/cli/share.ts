@@ -14,7 +14,8 @@ export async function exportCommand([id, file, ...extra]: string[], local: Local
   if (file !== undefined && !/\.(html?|md|markdown)$/i.test(file))
     throw new UsageError("End the file's name in .html or .md, to choose the format.")
 
-  const withoutKey = (text: string): string => redactKeys(text, [flags['api-key'] ?? '', ...local.models.keys])
+  const withoutKey = (text: string): string =>
+    redactKeys(text, [flags['api-key'] ?? '', ...local.models.keys, ...local.accounts.secrets])
   const transcript = transcriptOf(logOf(local, id).read(), process.env, withoutKey)
   const document = await (/\.html?$/i.test(file ?? '') ? toHtml : toMarkdown)(transcript)
   if (file) writeNew(file, document)

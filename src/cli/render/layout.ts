@@ -12,6 +12,15 @@ const withoutTabs = (text: string): string => text.replaceAll('\t', '    ')
 export const wrap = (text: string, width: number): string[] =>
   wrapAnsi(withoutTabs(text), Math.max(width, 4), { hard: true }).split('\n')
 
+/** Keeps each line's indent. */
+export const wrapLines = (text: string, width: number): string[] =>
+  withoutTabs(text)
+    .split('\n')
+    .flatMap((line) => {
+      const indent = Math.min(line.search(/\S|$/), width >> 1)
+      return hang(' '.repeat(indent), wrap(line, width - indent))
+    })
+
 /** Breaks at the edge, and keeps every space. */
 export const fold = (text: string, width: number): string[] =>
   wrapAnsi(withoutTabs(text), Math.max(width, 4), { hard: true, wordWrap: false, trim: false }).split('\n')

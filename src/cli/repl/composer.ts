@@ -33,9 +33,9 @@ export class Composer {
     return this.suggestions.length > 0
   }
 
-  /** Puts back a message that was not sent, ahead of whatever has been typed since. */
+  /** Puts back a message that was not sent. */
   giveBack(text: string): void {
-    this.set(draftOf([safe(text), this.text].filter(Boolean).join('\n')))
+    this.set(draftOf(safe(text)))
   }
 
   press(press: Press): void {

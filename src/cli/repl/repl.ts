@@ -99,7 +99,7 @@ export class Repl {
     this.session.send({ type: 'prompt', prompt: { text } })
   }
 
-  /** A message that cannot be sent goes back into the composer. */
+  /** A message that is refused is still in the history. */
   async submit(text: string): Promise<void> {
     if (!text) return this.carryOn()
     const command = findCommand(TERMINAL_COMMANDS, /^(quit|exit)$/i.test(text) ? `/${text}` : text)
@@ -112,10 +112,10 @@ export class Repl {
       await refuseNearMiss(text, TERMINAL_COMMANDS, () => this.session.offer())
       this.say(text)
     } catch (error) {
-      this.giveBack(text)
+      this.transcript.echo(text)
       if (!(error instanceof LogInUse)) throw error
       const log = await logToResume(this, this.session.id)
-      if (log) await this.switchTo(log)
+      if (log) await this.switchTo(log).then(() => this.say(text))
     }
   }
 
@@ -185,7 +185,6 @@ export class Repl {
       const hints = fixes.flatMap((fix) => FIXES[fix] ?? [])
       if (hints.length > 0) this.transcript.aside(`${hints.join(', and ')}.`)
       this.canRetry = fixes.includes('retry')
-      if (event.returned) this.giveBack(event.returned.text)
     }
     this.attend()
     this.terminal.refresh()
@@ -194,11 +193,6 @@ export class Repl {
   private echo(id: string, text?: string): void {
     if (text !== undefined && !this.echoed.has(id)) this.transcript.echo(text)
     this.echoed.add(id)
-  }
-
-  /** Where the terminal edits the line, the user could not see it or clear it. */
-  private giveBack(text: string): void {
-    if (isCapable) this.composer.giveBack(text)
   }
 
   /** Puts the next decision to the user, and withdraws one that no longer waits. */

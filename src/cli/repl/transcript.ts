@@ -1,11 +1,11 @@
 /** The chat as it scrolls by. */
-import { plural } from '../../core/text'
+import { clip, plural } from '../../core/text'
 import type { Entry, Task } from '../../protocol/entries'
 import { activeEntries } from '../../protocol/rewind'
 import type { View } from '../../protocol/steps'
 import { depthOf, isFinished } from '../../protocol/tasks'
 import { eventPrinter, type Output, type Tone } from '../events'
-import { columns, fold, hang, truncate, wrap } from '../render/layout'
+import { columns, hang, truncate, wrap, wrapLines } from '../render/layout'
 import { renderMarkdown } from '../render/markdown'
 import { MarkdownStream } from '../render/markdown-stream'
 import { bold, dim, green, isCapable, plain, red, type Style, safe, yellow } from '../render/style'
@@ -18,6 +18,7 @@ const BOXES: Record<Task['status'], string> = { open: ' ', doing: '>', blocked: 
 const DIFF_LINES = 40
 const OUTPUT_LINES = 6
 const MESSAGE_LINES = 12
+const MESSAGE_CHARACTERS = 50_000
 const REPLAYED_MESSAGES = 10
 
 export class Transcript implements Output {
@@ -53,15 +54,12 @@ export class Transcript implements Output {
   }
 
   aside(text: string, tone: Tone = 'quiet', view?: View): void {
-    const [, indent = '', bullet, rest = ''] = /^( *)(• )?(.*)$/s.exec(safe(text).replace(/^\n/, '')) ?? []
-    const [step, ...facts] = rest.split(' · ')
-    const width = columns() - indent.length - 3
-    const lines = bullet
-      ? hang(indent + TONES[tone](bullet), firstLines(wrap(step + dim(['', ...facts].join(' · ')), width), 3))
-      : rest
-          .split('\n')
-          .flatMap((line) => hang(indent + line.slice(0, line.search(/\S|$/)), wrap(line, width).map(TONES[tone])))
-    this.terminal.print([...(this.isAfterAside ? [] : ['']), ...lines, ...indented(view ? detail(view, tone) : [])])
+    const [, indent, step, facts = ''] = /^( *)• (.*?)( · .*)?$/s.exec(safe(text)) ?? []
+    const lines = step
+      ? hang(indent + TONES[tone]('• '), firstLines(wrap(step + dim(facts), columns() - 5), 3))
+      : wrapLines(safe(text), columns() - 1).map(TONES[tone])
+    const gap = this.isAfterAside || lines[0] === '' ? [] : ['']
+    this.terminal.print([...gap, ...lines, ...indented(view ? detail(view, tone) : [])])
     this.isAfterAside = true
   }
 
@@ -73,18 +71,8 @@ export class Transcript implements Output {
   }
 
   message(text: string): void {
-    const lines = safe(text).split('\n')
-    const shown = firstLines(
-      lines.map((line) => bold(line.slice(0, 2000))),
-      MESSAGE_LINES,
-    )
-    this.print([
-      '',
-      ...hang(
-        MARKER,
-        shown.flatMap((line) => fold(line, columns() - 3)),
-      ),
-    ])
+    const lines = wrapLines(clip(safe(text), MESSAGE_CHARACTERS), columns() - 3).map(bold)
+    this.print(['', ...hang(MARKER, firstLines(lines, MESSAGE_LINES))])
   }
 
   /** What the user has just typed, which a terminal that cannot redraw has echoed by itself. */
