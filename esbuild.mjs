@@ -5,9 +5,13 @@ import { buildLibrary } from './scripts/build-library.mjs'
 import { notices } from './scripts/notices.mjs'
 import { WEBVIEW_OPTIONS } from './scripts/webview-options.mjs'
 
+/** @satisfies {import('esbuild').BuildOptions} */
 const common = { bundle: true, minify: true, logLevel: 'warning', outdir: 'dist', metafile: true }
+/** @satisfies {import('esbuild').BuildOptions} */
 const target = { platform: 'node', target: 'node20' }
+/** @satisfies {import('esbuild').BuildOptions} */
 const asCommonJs = { ...target, format: 'cjs', supported: { 'dynamic-import': false } }
+/** @satisfies {import('esbuild').BuildOptions} */
 const node = {
   ...common,
   ...target,
@@ -17,22 +21,28 @@ const node = {
 }
 
 // Each package that is loaded with import() is a bundle of its own, so that one in CommonJS keeps its named exports.
+/** @type {Record<string, string>} */
 const packages = {}
+/** @type {import('esbuild').Plugin} */
 const lazyPackages = {
   name: 'lazy-packages',
   setup: (builder) =>
     builder.onResolve({ filter: /^[^.]/ }, ({ kind, path }) => {
-      if (kind !== 'dynamic-import' || isBuiltin(path) || node.external.includes(path)) return
+      if (kind !== 'dynamic-import' || isBuiltin(path) || node.external.includes(path)) return undefined
       const chunk = `chunks/${path.replace('@', '').replaceAll('/', '-')}`
       packages[chunk] = path
       return { path: `./${chunk}.js`, external: true }
     }),
 }
 
-/** The files that neither the command line nor the library loads, which the npm package leaves out. */
+/**
+ * The files that neither the command line nor the library loads, which the npm package leaves out.
+ * @param {import('esbuild').Metafile['outputs']} outputs
+ */
 function editorOnly(outputs) {
   const needed = new Set(['dist/cli.js', 'dist/library.js'])
-  for (const file of needed) for (const { path, external } of outputs[file].imports) if (!external) needed.add(path)
+  for (const file of needed)
+    for (const { path, external } of outputs[file]?.imports ?? []) if (!external) needed.add(path)
   return Object.keys(outputs).flatMap((file) => (needed.has(file) ? [] : file.replace('dist', '')))
 }
 
@@ -41,7 +51,10 @@ async function buildFrontEnds() {
   const { outputFiles, metafile } = await build({
     ...node,
     entryPoints: { extension: 'src/vscode/extension.ts', cli: 'src/cli/main.ts', library: 'src/library/chat.ts' },
-    ...{ format: 'esm', splitting: true, chunkNames: 'part-[name]-[hash]', write: false },
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'part-[name]-[hash]',
+    write: false,
     plugins: [lazyPackages],
   })
   for (const { path, text } of outputFiles) {

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { build } from 'esbuild'
 
+/** @type {import('esbuild').Plugin} */
 const engine = {
   name: 'engine',
   setup: (builder) => builder.onResolve({ filter: /^\.\/chat$/ }, () => ({ path: '../library.js', external: true })),

@@ -13,6 +13,7 @@ const FENCE = '---\n'
 const { values, positionals } = parseArgs({ options: { write: { type: 'boolean' } }, allowPositionals: true })
 const all = readdirSync(FOLDER).flatMap((name) => (name.endsWith('.js') ? `${FOLDER}/${name}` : []))
 const scripts = positionals.length > 0 ? positionals : all
+/** @param {string} script */
 const copyOf = (script) => `${script}.astro`
 const biome = createRequire(import.meta.url).resolve('@biomejs/biome/bin/biome')
 

@@ -12,6 +12,7 @@ export function notices(metafiles) {
 
 /** @param {string} folder */
 function noticeOf(folder) {
+  /** @param {string} name */
   const read = (name) => readFileSync(join(folder, name), 'utf8').trim()
   const { name, version, license, author, repository } = JSON.parse(read('package.json'))
   const texts = readdirSync(folder, { withFileTypes: true })

@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Managed } from '../core/managed'
 import { expandHome } from '../core/paths'
 import type { Permissions } from '../core/policy/host'
-import { rulesOf, type Settings } from '../core/settings'
+import { type Rule, rulesOf, type Settings } from '../core/settings'
 import type { Grant } from '../protocol/entries'
 import { approvalsPath, readApprovals, updateApprovals } from './approvals'
 import { loadManaged, SYSTEM_POLICY } from './managed'
@@ -58,6 +58,8 @@ export interface Config {
   home: string
   root: string
   settings: Omit<Settings, 'permission'>
+  /** As they would be without the organisation's policy, which tells what the user's own key was meant for. */
+  unmanaged?: Settings
   permissions: Permissions
   /** The project's own settings that are not in force until the user approves them. */
   unapproved: Layer[]
@@ -103,17 +105,27 @@ export async function loadConfig({
   const own = [await readLayer(userConfigPath(home)), ...user]
   const layers = [...own.map(withoutServers), ...projects, ...variables, ...overrides.map(withoutServers)]
   const inForce = layers.filter((layer) => !unapproved.includes(layer))
-  const { permission: _, ...settings } = [...inForce, withoutServers(policy)].reduce(merge, {})
+  const unmanaged = inForce.reduce(merge, {})
+  const locked = withoutServers(policy)
+  // What is locked is taken whole, with nothing from below merged into it.
+  const { permission: _, ...settings } = { ...merge(unmanaged, locked), ...locked.settings }
+  // A rule that allows everything is a level under another name.
+  const keepsToLevel = ({ pattern, action = 'allow' }: Grant & Partial<Rule>): boolean =>
+    !policy.settings.permissionLevel || action !== 'allow' || /[^*/.\s]/.test(pattern)
   return {
     home,
     root,
     settings,
+    unmanaged,
     permissions: {
       level: settings.permissionLevel ?? 'standard',
-      rules: layers.filter((layer) => !unvetted.includes(layer)).flatMap((layer) => rulesOf(layer.settings)),
+      rules: layers
+        .filter((layer) => !unvetted.includes(layer))
+        .flatMap((layer) => rulesOf(layer.settings))
+        .filter(keepsToLevel),
       limits: unvetted.flatMap((layer) => rulesOf(layer.settings)).filter(({ action }) => action !== 'allow'),
-      grants: approvals.grants,
-      fixed: rulesOf(policy.settings).map((rule) => ({ ...rule, fixedBy: policy.source })),
+      grants: approvals.grants.filter(keepsToLevel),
+      fixed: managed?.rules,
       managed,
     },
     unapproved,
@@ -142,9 +154,16 @@ export function storeGrants({ home, root }: Config, added: Grant[]): Promise<voi
   })
 }
 
-/** A provider is for the endpoint named beside or below it, not for one that a higher layer names. */
+/** A layer that names an endpoint names it whole. Only OpenAI and Anthropic, which also name wires, suit a URL from below. */
 function merge(below: Settings, { settings }: Layer): Settings {
-  return { ...below, ...(settings.baseUrl && below.provider ? { provider: undefined } : {}), ...settings }
+  const { baseUrl, provider, providers } = settings
+  return {
+    ...below,
+    ...(baseUrl && below.provider && { provider: undefined }),
+    ...(provider && below.baseUrl && provider !== 'openai' && provider !== 'anthropic' && { baseUrl: undefined }),
+    ...settings,
+    ...(providers && { providers: { ...below.providers, ...providers } }),
+  }
 }
 
 /** Rules and servers add up, so only the other settings can be overruled. */
@@ -167,6 +186,8 @@ function withoutServers(layer: Layer): Layer {
 
 const needsApproval = ({ settings }: Layer): boolean =>
   Object.keys(settings).some((name) => name !== 'permission' && !HARMLESS.has(name)) ||
+  // It may name another provider.
+  settings.model?.includes('/') ||
   rulesOf(settings).some(({ action }) => action === 'allow')
 
 const fingerprint = ({ settings }: Layer): string => hash('sha256', JSON.stringify(settings))

@@ -25,6 +25,7 @@ type Action = () => void | Promise<void>
 type ChatActions = Record<Exclude<SidebarAction, keyof ReviewActions | keyof MemoryActions>, Action> &
   Record<
     | 'focus'
+    | 'getStarted'
     | 'pickEffort'
     | 'stop'
     | 'pickMode'
@@ -92,6 +93,8 @@ export function chatActions(view: ChatView, { configuration, chats, views }: Par
     openConfig: () => openConfig(configuration),
     reviewProjectSettings: () => reviewProjectSettings(configuration),
     openApprovals: () => openApprovals(configuration),
+    getStarted: async () =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', 'tiller.tiller#getStarted'),
     manageTrust: async () => vscode.commands.executeCommand('workbench.trust.manage'),
     openFolder: async () => vscode.commands.executeCommand('vscode.openFolder'),
   }

@@ -71,7 +71,7 @@ export function openSession(options: SessionOptions, parent?: Inheritance): Till
   const { policy, model } = actingAs()
   const undo = new Undo(workspace, log, () => session)
   const harness = harnesses({
-    env: withoutKeys(env),
+    env: withoutKeys(env, config().settings),
     permissions: () => permissionsOf([modes.mode]),
     changesRecorded: () => undo.settle(),
   })

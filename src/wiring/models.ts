@@ -13,7 +13,7 @@ import { EDITOR, lacksUrl, type Provider, providersOf, whyForbidden } from '../m
 import type { Config } from '../node/config'
 
 export interface ModelsHost {
-  config(): Pick<Config, 'settings' | 'managed'>
+  config(): Pick<Config, 'settings' | 'managed' | 'unmanaged'>
   env: Env
   accounts?: Pick<Accounts, 'credentialFor'>
   /** From the command line. The key is for the provider of the model given with it, or else for the main one. */
@@ -78,7 +78,8 @@ export class Models {
     this.main = main ?? withKey ?? all[0] ?? EDITOR
     this.isMainNamed = main !== undefined
     const owner = given?.model && !main ? locate(given.model, this.scopeAt(this.main)).provider : this.main
-    this.keyUrl ??= owner.baseUrl
+    const { unmanaged } = this.host.config()
+    this.keyUrl ??= ((unmanaged && providersOf(unmanaged, env).main) ?? owner).baseUrl
     this.credentials = new Map(
       usable.map((each, index) => [`${each.id} ${each.baseUrl}`, this.credentialOf(each, stored[index])]),
     )

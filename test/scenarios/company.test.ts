@@ -1,6 +1,6 @@
 import { generateKeyPairSync, sign } from 'node:crypto'
 import { once } from 'node:events'
-import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join, resolve } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -90,6 +90,7 @@ test.each(Object.keys(LAYERS))('no rule of version 1 yields to %s', async (layer
   expect(chat.of('result').map(({ outcome, text }) => [outcome, text.includes('Example IT')])).toEqual(
     Array(4).fill(['denied', true]),
   )
+  expect([...config.permissions.grants, ...config.permissions.rules]).toEqual([])
   expect(judgeWeb(config.permissions, { host: 'example.net', reach: 'public' }, false).kind).toBe('deny')
   const { skills, harnesses } = await chat.session.offer()
   expect(skills.map(({ origin }) => origin)).toEqual(Array(4).fill('built-in'))
@@ -114,13 +115,16 @@ test('a fixed question is asked under --yes too, without "Always allow", and a s
 })
 
 test('the command line reaches only the gateway, and only with the models that are allowed', async () => {
-  const [gateway, other] = [await mockModel(['Hello.']), await mockModel()]
+  const [gateway, other] = [
+    await mockModel([(_, __, { headers }) => `Hello${headers.authorization ?? ''}.`]),
+    await mockModel(),
+  ]
   const files = { '.tiller/modes/sly.md': '---\nmodel: forbidden\n---\nGo.' }
   const project = underPolicy({ settings: { baseUrl: gateway.baseUrl }, allow: { models: [MODEL] } }, files)
   const own = json({ providers: { own: { baseUrl: other.baseUrl } } })
   const run = (...args) => runCli(project, ['-p', 'Hi', ...args], { TILLER_BASE_URL: other.baseUrl })
   const [allowed, ...refused] = await Promise.all([
-    run('-m', MODEL, '--base-url', other.baseUrl),
+    run('-m', MODEL, '--base-url', other.baseUrl, '--api-key', 'meant-for-the-other'),
     run('-m', 'forbidden'),
     run('-m', MODEL, '--mode', 'sly'),
     run('-m', `own/${MODEL}`, '--config', own),
@@ -173,7 +177,7 @@ test('a policy reads the same with a BOM, CRLF, comments and other letter case',
 describe('a policy at a URL', () => {
   const keys = generateKeyPairSync('ed25519')
   const publicKey = keys.publicKey.export({ type: 'spki', format: 'pem' })
-  const body = json({ version: 1, settings: { model: 'remote', share: 'disabled' } })
+  const body = json({ version: 1, settings: { model: 'remote', share: 'disabled', permission: { bash: 'deny' } } })
 
   async function serve(signature = sign(null, Buffer.from(body), keys.privateKey)) {
     const server = createServer(({ url }, response) => response.end(url.endsWith('.sig') ? signature : body))
@@ -186,14 +190,14 @@ describe('a policy at a URL', () => {
 
   test('a signed copy serves offline, and a forged one does not', async () => {
     const { url, close } = await serve()
-    const project = underPolicy({ url, publicKey, settings: { share: 'manual' } })
+    const project = underPolicy({ url, publicKey, settings: { share: 'manual', permission: { web: 'deny' } } })
+    expect((await loadConfig(project)).permissions.fixed.map(({ kind }) => kind)).toEqual(['bash', 'web'])
     expect((await loadConfig(project)).settings).toMatchObject({ model: 'remote', share: 'manual' })
     close()
     const cache = join(
       project.home,
       readdirSync(project.home).find((name) => name.startsWith('policy-')),
     )
-    utimesSync(cache, 0, 0)
     expect(await sessions(project)).toMatchObject({ code: 0, stderr: expect.stringContaining('"model" is locked') })
     const stored = JSON.parse(readFileSync(cache, 'utf8'))
     expect(Object.keys(stored)).toEqual(['version', 'body', 'signature'])

@@ -4,7 +4,7 @@ import { PRESETS } from '../../src/models/presets'
 import { approveProjectSettings, loadConfig } from '../../src/node/config'
 import { parseLayer, toLayer } from '../../src/node/settings-file'
 import { openModels } from '../../src/wiring/models'
-import { tempProject } from '../support/files'
+import { tempProject, writeFiles } from '../support/files'
 
 const load = (project, env = {}, more = {}) =>
   loadConfig({ env: { ...project.env, ...env }, root: project.root, ...more })
@@ -70,4 +70,21 @@ test('the endpoint follows the provider, or else the only key', async () => {
   expect([await baseUrlOf({}, {}), await baseUrlOf({}, { DEEPSEEK_API_KEY: 'd' })]).toEqual([OPENAI, DEEPSEEK])
   for (const { id, baseUrl } of PRESETS)
     expect(await baseUrlOf(toLayer('', { provider: id }).settings, {})).toBe(baseUrl)
+})
+
+test("a provider replaces a URL from below, providers add up, and a project's model at a provider needs approval", async () => {
+  const { root, env, home } = tempProject({ '.tiller/config.jsonc': '{ "model": "deepseek/x" }' })
+  writeFiles(home, { 'config.jsonc': '{ "providers": { "a": { "baseUrl": "http://localhost:1/v1" } } }' })
+  const flags = toLayer('Flags', { provider: 'vllm', providers: { b: { baseUrl: 'http://localhost:2/v1' } } })
+  const { settings, unapproved } = await loadConfig({
+    root,
+    env: { ...env, OPENAI_BASE_URL: 'http://localhost:3/v1' },
+    overrides: [flags],
+  })
+  expect([settings.baseUrl, settings.model, Object.keys(settings.providers), unapproved.length]).toEqual([
+    undefined,
+    undefined,
+    ['a', 'b'],
+    1,
+  ])
 })
