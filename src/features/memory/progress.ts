@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import * as z from 'zod/mini'
 import type { Settings } from '../../core/settings'
 import { projectFolder } from '../../node/session-store'
+import { writeWhole } from '../../node/write-whole'
 import { withLock } from '../../node/writer-lock'
 import { DAY_MS } from './recent'
 
@@ -61,11 +62,10 @@ export class Progress {
   }
 
   private async update<T>(change: (stored: Stored) => T): Promise<T> {
-    const { default: writeAtomically } = await import('write-file-atomic')
     return withLock(dirname(this.path), () => {
       const stored = this.read()
       const result = change(stored)
-      writeAtomically.sync(this.path, JSON.stringify(stored), { mode: 0o600 })
+      writeWhole(this.path, JSON.stringify(stored), { mode: 0o600 })
       return result
     })
   }
