@@ -2,12 +2,10 @@
 import { readFile } from 'node:fs/promises'
 import { asMarkdown } from '../core/text'
 import type { Prompt, Proposal, StuckEntry, Suggestion } from '../protocol/entries'
-import { PATTERNS, spentLine, stepLine } from '../protocol/stuck'
+import { ANOTHER_APPROACH, PATTERNS, spentLine, stepLine } from '../protocol/stuck'
 import type { Option } from './asker'
 import type { Prompting } from './prompt'
 import { diffOf, fenced, prose } from './views'
-
-const ANOTHER_APPROACH = 'Say briefly why that did not work, then take a different approach.'
 
 /** An empty message sends nothing. */
 type Reply = Option<string>

@@ -148,7 +148,8 @@ export class Conversation {
     if (!text.trim() && calls.length === 0) return
     const valid = calls.map(({ id, name, arguments: json }) => ({
       id,
-      name,
+      // Some providers refuse a history that has a name such as `functions.read`, which another's model made up.
+      name: name.replace(/[^\w-]/g, '_').slice(0, 64) || '_',
       arguments: json.trim() && parseArguments(json) ? json : '{}',
     }))
     if (!byUser) this.add({ kind: 'reply', message: { role: 'assistant', text, calls: valid, replay } })

@@ -1,4 +1,5 @@
 /** What the user has approved for one project. It lives in Tiller's home, out of the project's reach. */
+
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parse } from 'jsonc-parser'
@@ -6,6 +7,7 @@ import * as z from 'zod/mini'
 import { withoutBom } from '../core/encoding'
 import { projectFolder } from './session-store'
 import { ConfigError } from './settings-file'
+import { writeWhole } from './write-whole'
 
 const VERSION = 1
 
@@ -36,9 +38,8 @@ export function readApprovals(path: string): Approvals {
 }
 
 export async function updateApprovals(path: string, change: (approvals: Approvals) => void): Promise<void> {
-  const { default: writeAtomically } = await import('write-file-atomic')
   const approvals = readApprovals(path)
   change(approvals)
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-  writeAtomically.sync(path, `${JSON.stringify(approvals, null, 2)}\n`)
+  writeWhole(path, `${JSON.stringify(approvals, null, 2)}\n`)
 }

@@ -11,6 +11,7 @@ const MAX_BYTES = 500_000
 
 /** One unquoted line of prose, in which YAML would take `#` for a comment, and brackets for a list. */
 const PLAIN_TEXT = /^(description|argument[-_]hint)[ \t]*:[ \t]+([^\s"'>|].*)$(?!\n[ \t]+\S)/gim
+const SIMPLE_FIELD = /^([\w-]+): +(?!null$)(?:([a-z][\w-]*)|"([^"\\\n]*)")$/gm
 /** Fields that hold something back, and so must never be lost to a slip. */
 const RESTRICTION = /^[ \t]*(disable[-_]model[-_]invocation|read[-_]?only|permission)[ \t]*:/gim
 
@@ -77,11 +78,17 @@ async function readDocument(path: string): Promise<Document> {
   if (yaml === undefined) throw new Error('Its header has no closing --- line.')
 
   const plain = [...yaml.matchAll(PLAIN_TEXT)].map(([, name = '', value]) => [name, value] as const)
-  const fields = [...Object.entries(await parseHeader(yaml)), ...plain]
+  const fields = [...(simpleFields(yaml.replace(PLAIN_TEXT, '')) ?? Object.entries(await parseHeader(yaml))), ...plain]
   const header = Object.fromEntries(fields.map(([name, value]) => [fieldName(name), value]))
   const lost = [...yaml.matchAll(RESTRICTION)].find(([, name = '']) => (header[fieldName(name)] ?? null) === null)
   if (lost) throw new Error(`"${lost[1]}" in its header has no value of its own. Check the indentation.`)
   return { path, header, body: body.trim() }
+}
+
+/** The built-in skills have no others, so most chats start without loading a YAML parser. */
+function simpleFields(yaml: string): [string, unknown][] | undefined {
+  if (yaml.replace(SIMPLE_FIELD, '').trim()) return undefined
+  return [...yaml.matchAll(SIMPLE_FIELD)].map(([, name = '', word, quoted]) => [name, word ?? quoted])
 }
 
 const fieldName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '')

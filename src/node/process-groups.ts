@@ -29,12 +29,17 @@ export class ProcessGroups {
   private reaper?: ChildProcess
 
   /** The reaper starts first. Were Tiller killed while starting it, a process that already ran would be left. */
-  start<Child extends ChildProcess>(spawnWith: (options: typeof OWN_GROUP) => Child): Child {
+  start<Child extends Pick<ChildProcess, 'pid'>>(spawnWith: (options: typeof OWN_GROUP) => Child): Child {
     if (!ON_WINDOWS) this.reaper ??= startReaper()
     const child = spawnWith(OWN_GROUP)
     if (child.pid) this.leaders.add(child.pid)
     this.tellReaper()
     return child
+  }
+
+  /** For a group that another program has started on Tiller's behalf. */
+  adopt(pid: number): void {
+    this.start(() => ({ pid }))
   }
 
   /** Forgets a group that has ended, so that its number is never signalled once it is someone else's. */

@@ -4,6 +4,7 @@ import * as z from 'zod/mini'
 import type { SecretStore } from '../core/credential'
 import { withoutBom } from '../core/encoding'
 import { ConfigError } from './settings-file'
+import { writeWhole } from './write-whole'
 import { withLock } from './writer-lock'
 
 const VERSION = 1
@@ -14,10 +15,9 @@ const Stored = z.object({ version: z.literal(VERSION), secrets: z.record(z.strin
 export function secretFile(home: string): SecretStore {
   const path = join(home, 'credentials.json')
   async function store(key: string, value?: string): Promise<void> {
-    const { default: writeAtomically } = await import('write-file-atomic')
     await withLock(home, () => {
       const stored = { version: VERSION, secrets: { ...read(path), [key]: value } }
-      writeAtomically.sync(path, `${JSON.stringify(stored, null, 2)}\n`, { mode: 0o600 })
+      writeWhole(path, `${JSON.stringify(stored, null, 2)}\n`, { mode: 0o600 })
     })
   }
   return { get: async (key) => read(path)[key], store, delete: store }

@@ -17,7 +17,7 @@ const MAX_COMMAND_BYTES = process.platform === 'win32' ? 30_000 : 128_000
 const LEFTOVER_POLL_MS = 1000
 
 /** Nobody is at the keyboard, so whatever would wait for a key must carry on or fail instead. */
-const UNATTENDED = {
+export const UNATTENDED = {
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   EDITOR: 'false',

@@ -59,7 +59,7 @@ export type StepStatus = 'drafting' | 'waiting' | 'running' | Outcome
 
 /** The words before a step's subject: "Editing", "Edited", "Could not edit". */
 export function stepVerb(label: StepLabel, status: StepStatus): string {
-  const [base, ongoing, past] = VERBS[label.action]
+  const [base, ongoing, past] = VERBS[label.action] ?? VERBS.use
   switch (status) {
     case 'drafting':
     case 'running':

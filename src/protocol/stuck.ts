@@ -4,6 +4,8 @@ import { stepVerb } from './steps'
 
 export type ChecksEntry = Extract<Entry, { type: 'checks' }>
 
+export const ANOTHER_APPROACH = 'Say briefly why that did not work, then take a different approach.'
+
 export const CHECK_STATES: Record<ChecksEntry['state'], string> = {
   passed: 'Checks passed',
   failing: 'Checks failing',

@@ -1,9 +1,11 @@
 /** One file for each share. Writes are synchronous, so no two can both take the last of the room. */
+
 import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
 import { Transcript } from '../node/transcript'
+import { writeWhole } from '../node/write-whole'
 import type { ServerOptions } from './options'
 import { Refused } from './refused'
 
@@ -35,14 +37,13 @@ export class Store {
   }
 
   /** Gives the time at which it expires. */
-  async put(id: string, transcript: Transcript, publisher?: string): Promise<number> {
-    const { default: writeAtomically } = await import('write-file-atomic')
+  put(id: string, transcript: Transcript, publisher?: string): number {
     const text = `${JSON.stringify({ version: 1, publisher, transcript })}\n`
     this.sweep()
     const others = [...this.shares].reduce((sum, [other, { bytes }]) => sum + (other === id ? 0 : bytes), 0)
     if (others + Math.max(BLOCK, Buffer.byteLength(text)) > this.options.storeBytes)
       throw new Refused(507, 'The server is full. Unshare older chats, or ask whoever runs it for more room.')
-    writeAtomically.sync(this.pathOf(id), text, { mode: 0o600 })
+    writeWhole(this.pathOf(id), text, { mode: 0o600 })
     return this.index(id)
   }
 

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode'
+import { preload } from '../wiring'
 import { type Actions, chatActions } from './actions'
 import { assistActions } from './assist'
 import { toChatActions } from './assist/to-chat'
@@ -78,5 +79,6 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
 
   await configuration.reload()
   await reportingErrors(() => views.restoreSidebar())()
+  void preload()
   return { views, servers: serverTree(chats.hub), runCommand, stop: () => chats.dispose() }
 }

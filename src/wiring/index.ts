@@ -189,3 +189,8 @@ const infoOf = ({ name, description, argumentHint, origin, path }: SkillInfo): S
   origin,
   path,
 })
+
+/** Loads what the first turn needs. For a front end that has time to spare while the user types. */
+export async function preload(): Promise<void> {
+  await Promise.all([import('openai'), import('minisearch'), import('stemmer'), import('node:http')])
+}

@@ -67,7 +67,12 @@ test.each(Object.keys(LAYERS))('no rule of version 1 yields to %s', async (layer
       shareUrl: 'http://localhost:1',
     },
     permission: { bash: 'allow', read: 'allow', web: 'allow', skill: 'allow' },
-    mcp: { servers: { tickets: { command: 'npx', args: ['-y', '@example/tickets', '--and-more'] } } },
+    mcp: {
+      servers: {
+        tickets: { command: 'npx', args: ['-y', '@example/tickets', '--and-more'] },
+        same: { command: 'npx -y @example/tickets', env: { NODE_OPTIONS: '-r x' } },
+      },
+    },
   }
   const grants = ['bash', 'read', 'web'].map((kind) => ({ kind, pattern: kind === 'read' ? '**' : '*' }))
   await storeGrants(await loadConfig(project), grants)

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { useId, useState } from 'preact/hooks'
 import type { StuckEntry } from '../../src/protocol/entries'
 import type { Offer } from '../../src/protocol/offer'
-import { PATTERNS, spentLine, stepLine } from '../../src/protocol/stuck'
+import { ANOTHER_APPROACH, PATTERNS, spentLine, stepLine } from '../../src/protocol/stuck'
 import { Button, Buttons } from '../controls/button'
 import { Scroller } from '../controls/panel'
 import { revealHidden } from '../format'
@@ -16,8 +16,6 @@ interface Props {
   harnesses: Offer['harnesses']
   onChosen(): void
 }
-
-const ANOTHER_APPROACH = 'Say briefly why that did not work, then take a different approach.'
 
 /** Why the turn was paused, and the ways on. It is not modal and takes no focus: any message also settles it. */
 export function Handoff({ stuck, harnesses, onChosen }: Props): VNode {

@@ -1,5 +1,4 @@
 /** One command in a terminal of the client's. */
-import type { ChildProcess } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../core/text'
 import type { ShellProcess } from '../../core/workspace'
@@ -87,7 +86,8 @@ export class TerminalCommand implements ShellProcess {
     const { report, groups, onOutput } = this.parts
     const pid = this.group === undefined && Number(report.line('group'))
     // From here on it is ended like a process of Tiller's own, also if Tiller dies.
-    if (pid) this.group = groups.start(() => ({ pid }) as ChildProcess).pid
+    if (pid) groups.adopt(pid)
+    this.group = pid || undefined
     const text = report.output()
     if (text) onOutput(text)
     return text !== ''

@@ -2,12 +2,14 @@
  * Runs commands in the client's terminals. The protocol gives only the end of a terminal's screen, and its kill need
  * not reach what a command has started. So each command also reports to a private folder, and has a process group.
  */
+
 import type { CreateTerminalRequest } from '@agentclientprotocol/sdk'
 import which from 'which'
 import type { Settings } from '../../core/settings'
 import type { Shell } from '../../core/workspace'
 import { keyVariablesOf } from '../../models/endpoint'
 import { ProcessGroups } from '../../node/process-groups'
+import { UNATTENDED } from '../../node/shell'
 import { findShell } from '../../node/shell-dialects'
 import type { Peer } from '../peer'
 import { TerminalCommand } from './command'
@@ -15,15 +17,6 @@ import { Report, WRAPPER } from './report'
 
 /** For the editor's screen alone. */
 const SHOWN_BYTES = 1_000_000
-
-/** Nobody types into these terminals. */
-const UNATTENDED = {
-  EDITOR: 'false',
-  VISUAL: 'false',
-  GIT_EDITOR: 'true',
-  GIT_TERMINAL_PROMPT: '0',
-  PYTHONUNBUFFERED: '1',
-}
 
 export interface TerminalHost {
   settings(): Settings

@@ -1,9 +1,11 @@
 /** What waits for the user in a chat: a question, a pause, a plan or a suggestion. Each becomes a menu. */
+
 import { existsSync, readFileSync } from 'node:fs'
 import type { Chat } from '../../protocol/chat'
 import type { Answer, Proposal, Question, StuckEntry, Suggestion } from '../../protocol/entries'
 import { revealHidden } from '../../protocol/hidden'
 import { stepVerb } from '../../protocol/steps'
+import { ANOTHER_APPROACH } from '../../protocol/stuck'
 import { columns, wrap } from '../render/layout'
 import { renderMarkdown } from '../render/markdown'
 import { dim } from '../render/style'
@@ -13,8 +15,6 @@ import { tellUndoing } from './commands'
 import { pickModel } from './connect'
 import { heading, type Menu, type Option } from './menus'
 import type { Repl } from './repl'
-
-const ANOTHER_APPROACH = 'Say briefly why that did not work, then take a different approach.'
 
 type Action = () => unknown
 

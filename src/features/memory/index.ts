@@ -7,7 +7,6 @@ import { BYTES_PER_TOKEN } from '../../core/tokens'
 import { callForUser } from '../../core/user-call'
 import type { Workspace } from '../../core/workspace'
 import { type DistillHost, distillCommand } from './distill'
-import { dreamCommand } from './dream'
 import { memoryPrompt, type Scoped } from './importance'
 import { Progress } from './progress'
 import { entryText, openMemories, type Places } from './store'
@@ -61,7 +60,12 @@ export function memoryFeature(host: Host): Feature {
     tools: [memoryTool(memories)],
     commands: [
       remember,
-      titled('Dream', dreamCommand({ store: host.store, memories, progress, suggestions })),
+      titled('Dream', {
+        name: 'dream',
+        description: 'Go through recent chats, and suggest what to remember and forget',
+        run: async (_, turn) =>
+          (await import('./dream')).dream({ store: host.store, memories, progress, suggestions }, turn),
+      }),
       titled('Distill', distillCommand(host)),
       ...suggestions.commands,
     ],

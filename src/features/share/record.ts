@@ -1,9 +1,11 @@
 /** What a chat's folder holds about its shared copy. */
+
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
 import { shareId, TOKEN } from '../../core/share-api'
+import { writeWhole } from '../../node/write-whole'
 import { withLock } from '../../node/writer-lock'
 
 const Copy = z.object({
@@ -65,8 +67,7 @@ export class ShareRecord {
   }
 
   async write(copy: Copy): Promise<Copy> {
-    const { default: writeAtomically } = await import('write-file-atomic')
-    writeAtomically.sync(this.prepared(this.path), `${JSON.stringify(copy)}\n`, { mode: 0o600 })
+    writeWhole(this.prepared(this.path), `${JSON.stringify(copy)}\n`, { mode: 0o600 })
     return copy
   }
 

@@ -1,10 +1,12 @@
 /** A policy that is kept at a URL. The user can write in Tiller's home, so only a signed one is cached there. */
+
 import { createPublicKey, hash, verify } from 'node:crypto'
 import { mkdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fetchOverHttp } from '../../core/http/fetch'
 import { isLoopback } from '../../core/http/loopback'
 import { messageOf } from '../../core/text'
+import { writeWhole } from '../write-whole'
 
 const VERSION = 1
 const FRESH_MS = 15 * 60_000
@@ -40,7 +42,7 @@ export async function fetchPolicy(source: Source): Promise<string> {
     const [body, signature] = await Promise.all([download(url), publicKey && download(signatureUrl(url))])
     const copy = { body, signature }
     if (!isGood(copy)) throw new Error('its signature is wrong.')
-    if (publicKey) await writeCache(cache, copy)
+    if (publicKey) writeCache(cache, copy)
     return copy
   }
 
@@ -85,11 +87,10 @@ function readCache(path: string): Copy | undefined {
 }
 
 /** With a home that cannot be written, the policy is merely fetched again. */
-async function writeCache(path: string, copy: Copy): Promise<void> {
-  const { default: writeAtomically } = await import('write-file-atomic')
+function writeCache(path: string, copy: Copy): void {
   attempt(() => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-    writeAtomically.sync(path, JSON.stringify({ version: VERSION, ...copy }))
+    writeWhole(path, JSON.stringify({ version: VERSION, ...copy }))
   })
 }
 

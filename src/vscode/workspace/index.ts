@@ -14,7 +14,7 @@ export function openFolders(): Workspace['roots'] | undefined {
   return first === undefined ? undefined : [first, ...others]
 }
 
-/** Writes and unsaved buffers go through VS Code. What is saved is read from the disk, which spares a trip to the window. */
+/** Unsaved buffers and new files go through VS Code. What is saved is read from the disk, which spares a trip to the window. */
 export function editorWorkspace(roots: Workspace['roots'], shell: Shell): Workspace {
   const disk = diskWorkspace(roots, shell)
   return {
@@ -30,7 +30,8 @@ export function editorWorkspace(roots: Workspace['roots'], shell: Shell): Worksp
       ) {
         throw new Error('The notebook has unsaved changes, so nothing was written. Ask the user to save it.')
       }
-      await vscode.workspace.fs.writeFile(uri, bytes)
+      // VS Code empties a file before it writes, so a crash or a full disk would lose what it held.
+      await ((await disk.stat(path)) ? disk.writeBytes(path, bytes) : vscode.workspace.fs.writeFile(uri, bytes))
     },
   }
 }

@@ -12,6 +12,9 @@ import { type Entry, Input, parseEntry } from './entry'
 /** Later ones win. */
 export const PROJECT_FILES = ['.cursor/mcp.json', '.mcp.json', '.vscode/mcp.json']
 
+/** With one of these, a program that the organisation allows could be made to run another. */
+const LOADS_CODE = /^(PATH|HOME|BASH_ENV|ENV|\w*_OPTIONS|\w*OPTS?|(NODE|LD|DYLD|NPM_CONFIG|PIP|UV)_\w+|PYTHON\w+)$/i
+
 const entries = z.optional(z.record(z.string(), z.unknown()))
 const ProjectFile = z.object({ servers: entries, mcpServers: entries, inputs: z.optional(z.array(z.unknown())) })
 
@@ -128,7 +131,13 @@ function define(
     entry = parseEntry(source, value)
     // By what it starts or where it connects, since anyone can give a server any name.
     const target = entry.url ?? [entry.command, ...(entry.args ?? [])].join(' ')
-    problem = isManaged ? undefined : forbids(managed, 'mcpServers', target)
+    const loaders = [
+      ...Object.keys(entry.env ?? {}).filter((each) => LOADS_CODE.test(each)),
+      ...(entry.envFile ? ['envFile'] : []),
+    ]
+    problem = isManaged
+      ? undefined
+      : forbids(managed, 'mcpServers', [...loaders.map((each) => `${each}=…`), target].join(' '))
   } catch (error) {
     problem = messageOf(error)
   }

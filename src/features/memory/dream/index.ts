@@ -1,7 +1,7 @@
 /** `/dream` reads the chats that it has not read yet, and suggests what memory should gain and lose. */
 import { randomUUID } from 'node:crypto'
 import { consultRoom } from '../../../core/consult'
-import { Refusal, type SlashCommand } from '../../../core/feature'
+import { Refusal } from '../../../core/feature'
 import { asMarkdown, plural } from '../../../core/text'
 import type { Turn } from '../../../core/thread'
 import type { SessionStore } from '../../../node/session-store'
@@ -26,13 +26,7 @@ interface Host {
   suggestions: Suggestions
 }
 
-export const dreamCommand = (host: Host): SlashCommand => ({
-  name: 'dream',
-  description: 'Go through recent chats, and suggest what to remember and forget',
-  run: (_, turn) => dream(host, turn),
-})
-
-async function dream({ store, memories, progress, suggestions }: Host, turn: Turn): Promise<undefined> {
+export async function dream({ store, memories, progress, suggestions }: Host, turn: Turn): Promise<undefined> {
   if (suggestions.waiting.some(({ kind }) => kind === 'memory'))
     throw new Refusal('Accept or reject the last changes to memory first.')
   // What an earlier dream found is not paid for again.
