@@ -26,7 +26,7 @@ export async function answerApi(api: Api, id: string, request: IncomingMessage):
     return { id }
   }
   const publisher = await api.publisherOf?.(headers.authorization)
-  const expiresAt = await api.store.put(id, await readTranscript(request, api.shareBytes), publisher)
+  const expiresAt = api.store.put(id, await readTranscript(request, api.shareBytes), publisher)
   return { id, expiresAt: new Date(expiresAt).toISOString() }
 }
 
