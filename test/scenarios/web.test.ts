@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { json } from 'node:stream/consumers'
 import { brotliCompressSync, gzipSync } from 'node:zlib'
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
+import { sendRequest } from '../../src/core/http/fetch'
 import { approvalsPath } from '../../src/node/approvals'
 import { call, play, startChat, until } from '../support/chat'
 import { runCli } from '../support/cli'
@@ -20,12 +21,14 @@ vi.mock('node:dns/promises', () => ({
     return [{ address, family: 4 }]
   },
 }))
-vi.mock('../../src/models/http/fetch', async (original) => {
+vi.mock('../../src/core/http/fetch', async (original) => {
   const real = await original()
   const reroute = (url) => (url.protocol === 'https:' ? new URL(`${world.vendor}/${url.href.slice(8)}`) : url)
-  return { ...real, sendRequest: (url, ...rest) => real.sendRequest(reroute(url), ...rest) }
+  return { ...real, sendRequest: vi.fn((url, ...rest) => real.sendRequest(reroute(url), ...rest)) }
 })
 beforeEach(() => {
+  // Mocking a module that has moved is no error, and would let requests out.
+  expect(vi.isMockFunction(sendRequest)).toBe(true)
   Object.assign(world, { names: {}, lookups: [] })
   vi.stubEnv('no_proxy', '*')
   vi.stubEnv('npm_config_no_proxy', '')

@@ -11,7 +11,7 @@ const config = {
 }
 const stored = new Map()
 const secrets = { get: async (key) => stored.get(key), store: async (key, value) => void stored.set(key, value) }
-const hub = new Hub({ env: {}, secrets, config: () => config, roots: () => [] })
+const hub = new Hub({ env: () => ({}), secrets, config: () => config, roots: () => [] })
 const { signal } = new AbortController()
 
 async function callAll(server) {
