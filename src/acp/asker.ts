@@ -11,10 +11,11 @@ import type {
 import { asMarkdown } from '../core/text'
 import type { Workspace } from '../core/workspace'
 import type { Answer, Question } from '../protocol/entries'
+import { revealHidden } from '../protocol/hidden'
 import type { View } from '../protocol/steps'
 import type { Outbox, Peer } from './peer'
 import { callOf, type Steps } from './steps'
-import { previewOf, prose } from './views'
+import { previewOf, prose, revealed } from './views'
 
 export interface Option<T> {
   id: string
@@ -53,12 +54,14 @@ export class Asker {
     { options, view, content = [], ...about }: Request<T>,
     stop: AbortController,
   ): Promise<T | undefined> {
-    const { toolCallId = randomUUID(), title } = about
-    const toolCall = { ...about, toolCallId, content: [...content, ...(await previewOf(view, this.workspace))] }
+    const { toolCallId = randomUUID() } = about
+    const title = revealHidden(about.title)
+    const shown = [...content, ...(await previewOf(view, this.workspace))].map(revealed)
+    const toolCall = { ...about, toolCallId, title, content: shown }
     if (!about.toolCallId) this.outbox.send({ sessionUpdate: 'tool_call', toolCallId, title, status: 'pending' })
     await this.outbox.flushed()
 
-    const offered = options.map(({ id, name, kind }) => ({ optionId: id, name, kind }))
+    const offered = options.map(({ id, name, kind }) => ({ optionId: id, name: revealHidden(name), kind }))
     const outcome = await this.request({ sessionId: this.peer.sessionId, toolCall, options: offered }, stop.signal)
     // It may arrive ahead of the cancellation that it belongs to.
     if (outcome?.outcome === 'cancelled') stop.abort()
@@ -69,7 +72,7 @@ export class Asker {
         sessionUpdate: 'tool_call_update',
         toolCallId,
         status,
-        title: `${title} · ${chosen?.name ?? 'no answer'}`,
+        title: `${title} · ${revealHidden(chosen?.name ?? 'no answer')}`,
       })
     }
     return chosen?.value
@@ -99,7 +102,7 @@ export class Asker {
     return {
       ...callOf(label),
       toolCallId: child ? undefined : this.steps.find(label),
-      content: [prose(asMarkdown(reason))],
+      content: [prose(asMarkdown(revealHidden(reason)))],
       view,
       options: [
         { id: 'allow', name: 'Allow', kind: 'allow_once', value: { kind: 'allow' } },

@@ -16,15 +16,16 @@ import { reduce } from '../protocol/reduce'
 import { activeEntries } from '../protocol/rewind'
 import { EMPTY_OFFER } from '../protocol/sidebar'
 import type { TillerSession } from '../wiring'
+import { switchMode } from '../wiring/driving'
 import type { Local, LocalOptions } from '../wiring/local'
+import { serverTrouble, settingsTrouble } from '../wiring/trouble'
 import { Asker } from './asker'
-import { commandsOf, ModelChoice, modeOption, modeState, oneOf } from './choices'
+import { commandsOf, ModelChoice, modeOption, modeState } from './choices'
 import { promptOf } from './content'
 import { Failure } from './failure'
 import { Outbox, type Peer } from './peer'
 import { runPrompt } from './prompt'
 import { Steps } from './steps'
-import { troubleOf } from './trouble'
 import { planOf, Transcript, usageOf } from './updates'
 import { clientWorkspace } from './workspace'
 
@@ -148,10 +149,7 @@ export class Chat {
   }
 
   private configure(given: string): string {
-    const names = this.offer.modes.map(({ name }) => name)
-    const mode = oneOf('mode', given, names)
-    this.session.send({ type: 'configure', mode })
-    return mode
+    return switchMode(this.session, this.offer, given, (why) => new Failure('invalid', why))
   }
 
   private async reload(): Promise<void> {
@@ -171,8 +169,9 @@ export class Chat {
     else void this.refreshOffer()
   }
 
+  /** Approving a project is not a permission request, because clients can be set to grant those unseen. */
   private tellTrouble(): void {
-    for (const line of troubleOf(this.local)) {
+    for (const line of [...settingsTrouble(this.local.config), ...serverTrouble(this.local.hub)]) {
       if (!this.told.has(line)) this.outbox.say(asMarkdown(line))
       this.told.add(line)
     }

@@ -5,8 +5,8 @@ import type { Effort } from '../core/settings/models'
 import type { Offer, SkillInfo } from '../protocol/offer'
 import type { Local, LocalOptions } from '../wiring/local'
 import { Models } from '../wiring/models'
+import { notInForce } from '../wiring/trouble'
 import { Failure, HOW_TO_CONNECT } from './failure'
-import { awaitingApproval } from './trouble'
 
 const EFFORTS: Record<Effort | 'default', string> = {
   default: 'Default',
@@ -21,7 +21,7 @@ export function requireModel({ models, config }: Local): void {
   const missing = models.missing()
   if (missing?.what === 'permission') throw missing
   if (missing)
-    throw new Failure('authRequired', [missing.message, HOW_TO_CONNECT, ...awaitingApproval(config)].join(' '))
+    throw new Failure('authRequired', [missing.message, HOW_TO_CONNECT, ...config.unapproved.map(notInForce)].join(' '))
 }
 
 export class ModelChoice {
@@ -80,7 +80,7 @@ export class ModelChoice {
   }
 }
 
-export function oneOf<Name extends string>(noun: string, given: string, names: Name[]): Name {
+function oneOf<Name extends string>(noun: string, given: string, names: Name[]): Name {
   const name = names.find((each) => each === given.toLowerCase())
   if (!name) throw new Failure('invalid', `There is no ${noun} "${given}". Choose one of: ${names.join(', ')}.`)
   return name

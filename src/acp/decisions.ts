@@ -2,7 +2,9 @@
 import { readFile } from 'node:fs/promises'
 import { asMarkdown } from '../core/text'
 import type { Prompt, Proposal, StuckEntry, Suggestion } from '../protocol/entries'
+import { revealHidden } from '../protocol/hidden'
 import { ANOTHER_APPROACH, PATTERNS, spentLine, stepLine } from '../protocol/stuck'
+import { toLf } from '../tools/editing/line-ends'
 import type { Option } from './asker'
 import type { Prompting } from './prompt'
 import { diffOf, fenced, prose } from './views'
@@ -71,7 +73,7 @@ export class Decisions {
 
   private async approval({ noun, title, path }: Proposal): Promise<string | undefined> {
     const { asker, outbox, stop } = this.prompting
-    outbox.say(await readFile(path, 'utf8'))
+    outbox.say(revealHidden(toLf(await readFile(path, 'utf8'))))
     const options: Reply[] = [
       { id: 'approve', name: `Approve the ${noun}`, kind: 'allow_once', value: '/approve' },
       { id: 'later', name: 'Not yet', kind: 'reject_once', value: '' },

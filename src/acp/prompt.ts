@@ -1,9 +1,10 @@
 /** One prompt of the protocol. It may span several turns, since only while it is open can the user be asked. */
 import type { StopReason } from '@agentclientprotocol/sdk'
 import type { Chat } from '../protocol/chat'
-import { isActive, type Prompt, type TurnEndEntry } from '../protocol/entries'
+import type { Prompt, TurnEndEntry } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
 import type { TillerSession } from '../wiring'
+import { stopChildren } from '../wiring/driving'
 import type { Asker } from './asker'
 import { Decisions } from './decisions'
 import { Failure } from './failure'
@@ -26,8 +27,7 @@ export async function runPrompt(prompting: Prompting, first: Prompt): Promise<St
 
   function cancel(): void {
     session.send({ type: 'cancel' })
-    const active = children.isBusy ? children.roster.all.filter(isActive) : []
-    pending.push(Promise.allSettled(active.map(({ id }) => children.cancel(id))))
+    pending.push(stopChildren(session))
   }
 
   function hear(event: SessionEvent): void {

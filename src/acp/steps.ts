@@ -6,6 +6,7 @@ import { Versions } from '../features/undo/versions'
 import { realPath } from '../node/real-path'
 import { type Child, type FileChange, isActive, type ResultEntry } from '../protocol/entries'
 import type { SessionEvent } from '../protocol/events'
+import { revealHidden } from '../protocol/hidden'
 import { type Location, type StepLabel, type StepStatus, stepVerb } from '../protocol/steps'
 import type { Outbox } from './peer'
 import { contentOf, fenced, prose, recordedDiff } from './views'
@@ -34,7 +35,8 @@ interface Step {
   hasTerminal?: boolean
 }
 
-const titleOf = (label: StepLabel, status: StepStatus): string => `${stepVerb(label, status)} ${label.subject}`
+const titleOf = (label: StepLabel, status: StepStatus): string =>
+  revealHidden(`${stepVerb(label, status)} ${label.subject}`)
 
 const placeOf = ({ path, line }: Location): { path: string; line?: number } => ({ path, line })
 
@@ -145,7 +147,7 @@ export class Steps {
     const status: ToolCallStatus = isActive(child) ? 'in_progress' : hasFailed ? 'failed' : 'completed'
     this.outbox.send({
       sessionUpdate: this.children.has(id) ? 'tool_call_update' : 'tool_call',
-      ...{ toolCallId: `child:${id}`, title: `${title} · ${state}`, kind: 'think', status },
+      ...{ toolCallId: `child:${id}`, title: `${revealHidden(title)} · ${state}`, kind: 'think', status },
       content: detail ? [prose(asMarkdown(detail))] : [],
     })
     this.children.add(id)

@@ -6,6 +6,7 @@ import { readText } from '../core/files'
 import type { Workspace } from '../core/workspace'
 import type { Versions } from '../features/undo/versions'
 import type { FileChange, Version } from '../protocol/entries'
+import { revealHidden } from '../protocol/hidden'
 import type { View } from '../protocol/steps'
 import { toLf } from '../tools/editing/line-ends'
 
@@ -23,6 +24,14 @@ export function fenced(text: string, language = ''): ToolCallContent {
   return prose(`${fence}${language}\n${text.trimEnd()}\n${fence}`)
 }
 
+/** For what the user is asked about, which must not look like something else. */
+export function revealed(shown: ToolCallContent): ToolCallContent {
+  const reveal = (text: string): string => revealHidden(toLf(text))
+  if (shown.type === 'diff')
+    return { ...shown, oldText: shown.oldText && reveal(shown.oldText), newText: reveal(shown.newText) }
+  return shown.type === 'content' && shown.content.type === 'text' ? prose(reveal(shown.content.text)) : shown
+}
+
 export function contentOf(view: View | undefined): ToolCallContent[] {
   switch (view?.type) {
     case 'text':
@@ -32,7 +41,7 @@ export function contentOf(view: View | undefined): ToolCallContent[] {
     case 'terminal':
       return [
         fenced(
-          [`$ ${view.command}`, view.output, view.file && `The whole output is in ${view.file}`]
+          [`$ ${revealHidden(view.command)}`, view.output, view.file && `The whole output is in ${view.file}`]
             .filter(Boolean)
             .join('\n'),
         ),

@@ -1,6 +1,7 @@
 /** What `--resume` and `--mode` mean. */
 import type { Log } from '../core/log'
 import type { TillerSession } from '../wiring'
+import { switchMode } from '../wiring/driving'
 import type { Local } from '../wiring/local'
 import { UsageError } from './options'
 
@@ -14,9 +15,5 @@ export function logOf({ store }: Local, wanted?: string): Log {
 }
 
 export async function setMode(session: TillerSession, name?: string): Promise<void> {
-  if (!name) return
-  const mode = name.toLowerCase()
-  const modes = (await session.offer()).modes.map((each) => each.name)
-  if (!modes.includes(mode)) throw new UsageError(`There is no mode "${mode}". Choose one of: ${modes.join(', ')}.`)
-  session.send({ type: 'configure', mode })
+  if (name) switchMode(session, await session.offer(), name, (why) => new UsageError(why))
 }

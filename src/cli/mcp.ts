@@ -1,22 +1,11 @@
 /** `tiller mcp`: the state of each server, and what one needs from the user before it can run. */
 import { oneLine, plural } from '../core/text'
-import type { Hub, Input, Server, State } from '../features/mcp'
+import type { Hub, Input, Server } from '../features/mcp'
 import type { Local } from '../wiring/local'
+import { whyNotRunning } from '../wiring/trouble'
 import { browserHere, type ReadLine, withHiddenInput } from './input'
 import { type Flags, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
-
-/** Says once what keeps a server's tools from a chat. */
-export function reportTrouble(hub: Hub, warn: (line: string) => void): void {
-  const told = new Set<string>()
-  hub.on('change', () => {
-    const troubled = hub.servers.filter(({ state, problem }) => problem || state === 'unapproved')
-    for (const line of [...hub.problems, ...troubled.map((server) => `MCP server ${describe(server)}`)]) {
-      if (!told.has(line)) warn(line)
-      told.add(line)
-    }
-  })
-}
 
 /** Exits with 1 if a server that is meant to run does not. */
 export async function mcpCommand([verb, name, ...extra]: string[], { hub }: Local, { json }: Flags): Promise<number> {
@@ -41,15 +30,9 @@ export async function mcpCommand([verb, name, ...extra]: string[], { hub }: Loca
   }
 }
 
-function describe({ name, state, problem, tools }: Server): string {
-  const login = `${problem} Run "tiller mcp login ${name}".`
-  const wording: Partial<Record<State, string>> = {
-    running: `running, with ${plural(tools.length, 'tool')}`,
-    unapproved: 'It does not start until you approve it: run "tiller trust".',
-    needsSignIn: login,
-    needsInput: login,
-  }
-  return `${name}: ${wording[state] ?? problem ?? state}`
+function describe(server: Server): string {
+  const { name, state, tools } = server
+  return `${name}: ${state === 'running' ? `running, with ${plural(tools.length, 'tool')}` : (whyNotRunning(server) ?? state)}`
 }
 
 async function login(hub: Hub, name: string, readLine: ReadLine): Promise<Server> {

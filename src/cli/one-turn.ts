@@ -3,11 +3,12 @@ import { createDemo, DEMO_PROMPT } from '../features/demo'
 import { findCommand, helpText, TERMINAL_COMMANDS } from '../protocol/commands'
 import type { Prompt, TurnEndEntry } from '../protocol/entries'
 import type { SessionOptions, TillerSession } from '../wiring'
+import { unmetGoal } from '../wiring/driving'
 import { Local } from '../wiring/local'
 import type { Missing } from '../wiring/models'
+import { reportTrouble } from '../wiring/trouble'
 import { logOf, setMode } from './chat'
 import { eventPrinter, type Output, PIPED } from './events'
-import { reportTrouble } from './mcp'
 import { type Flags, flagLayers, UsageError } from './options'
 import { printAside, printJson, printProposal, printSuggestions } from './print'
 
@@ -95,8 +96,5 @@ async function converse(session: TillerSession, prompt: Prompt, flags: Flags): P
   if (!flags.json && hasSuggested) printSuggestions(session)
   if (isResumable && !flags.json) printAside(`To resume it: tiller workflow resume ${session.id}`)
   if (closing) return closing.then(() => EXIT_CODES.cancelled)
-  const { work, steps } = session.conversation
-  // Work that ends on a plan to approve has not met its goal.
-  const isUnmet = work.goal && work.goal.stoppedAt === undefined && steps > stepsBefore
-  return isUnmet ? EXIT_CODES[outcome] || 1 : EXIT_CODES[outcome]
+  return unmetGoal(session, stepsBefore) === undefined ? EXIT_CODES[outcome] : EXIT_CODES[outcome] || 1
 }

@@ -4,6 +4,7 @@ import { approveProjectSettings, type Config } from '../node/config'
 import { revealHidden } from '../protocol/hidden'
 import { loadEnvironment, type Unapproved } from '../wiring/env-files'
 import { Local } from '../wiring/local'
+import { notInForce } from '../wiring/trouble'
 import { type Flags, flagLayers } from './options'
 import { printAside, printOut } from './print'
 
@@ -17,16 +18,18 @@ export async function openProject(flags: Flags, user: User = { warn: printAside 
   async function review(unapproved: Unapproved): Promise<boolean> {
     const isApproved = (await user.approves?.(unapproved)) ?? false
     if (isApproved) await unapproved.approve()
-    else user.warn(`${unapproved.source} is not in force until you approve it: run "tiller trust".`)
+    else user.warn(notInForce(unapproved))
     return isApproved
   }
 
   const root = process.cwd()
-  const { env, variables, warnings } = await loadEnvironment(process.env, root, review)
+  const { warnings, ...environment } = await loadEnvironment(process.env, root, review)
   const given = { key: flags['api-key'], model: flags.model }
-  const local = await Local.open({ env, variables, root, given, assets: __dirname, overrides: await flagLayers(flags) })
-  const { config } = local
+  const local = await Local.open({ ...environment, root, given, assets: __dirname, overrides: await flagLayers(flags) })
+  const { config, models } = local
   for (const warning of [...warnings, ...config.warnings]) user.warn(warning)
+  const refusal = given.key && models.whyNoOwnKey(models.provider.baseUrl)
+  if (refusal) user.warn(`--api-key is not used: ${refusal}`)
   // With nobody to ask, a server's state is told when a chat needs it.
   const waiting = [...settingsOf(config), ...(user.approves ? await serversOf(config, user) : [])]
   for (const each of waiting) if (await review(each)) await local.reload()

@@ -2,12 +2,23 @@ import { EventEmitter, on } from 'node:events'
 import { resolve } from 'node:path'
 import type { Ending } from './chat'
 import { LLM, ScriptedLLM } from './llm'
+import { checkOptions } from './options'
 import type { AgentEvent, ChatOptions } from './types'
 
 export interface AgentOptions extends ChatOptions {
   /** By default, the model that `tiller` would use. */
   llm?: LLM | ScriptedLLM | undefined
 }
+
+const OPTIONS = {
+  llm: true,
+  cwd: true,
+  mode: true,
+  settings: true,
+  tools: true,
+  resume: true,
+  onQuestion: true,
+} as const
 
 /** The turn was paused because it was going nowhere. The chat can go on with another message. */
 export class StuckError extends Error {
@@ -28,7 +39,9 @@ export class Agent {
   #options: ChatOptions & { cwd: string }
   #isBusy = false
 
-  constructor({ llm = new LLM(), cwd = '.', ...options }: AgentOptions = {}) {
+  constructor(given: AgentOptions = {}) {
+    checkOptions('Agent', given, OPTIONS)
+    const { llm = new LLM(), cwd = '.', ...options } = given
     if (!(llm instanceof LLM || llm instanceof ScriptedLLM)) throw new TypeError('llm must be an LLM or a ScriptedLLM.')
     this.#llm = llm
     this.#options = { ...options, cwd: resolve(cwd) }

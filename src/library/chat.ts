@@ -2,9 +2,11 @@
 import { statSync } from 'node:fs'
 import { aborted } from 'node:util'
 import type { TillerSession } from '../wiring'
+import { switchMode } from '../wiring/driving'
+import { reportTrouble, settingsTrouble } from '../wiring/trouble'
 import { endingOf } from './ending'
 import { translator } from './events'
-import { openLocal, scripted, warnOf } from './open'
+import { openLocal, scripted } from './open'
 import { answerTo } from './questions'
 import { toolsFeature } from './tools'
 import type { AgentEvent, ChatOptions, LLMOptions, Script } from './types'
@@ -28,7 +30,9 @@ export async function chat(request: Request): Promise<Ending> {
   const local = await openLocal(cwd, settings, typeof llm === 'function' ? {} : llm)
   try {
     const { models, store } = local
-    warnOf(local, (text) => emit({ type: 'notice', level: 'warning', text }))
+    const warn = (text: string): void => emit({ type: 'notice', level: 'warning', text })
+    for (const text of settingsTrouble(local.config)) warn(text)
+    reportTrouble(local.hub, warn)
     const model = typeof llm === 'function' && scripted(llm)
     const missing = !model && models.missing()
     if (missing) throw missing
@@ -51,7 +55,7 @@ async function converse(session: TillerSession, request: Request): Promise<Endin
   const closed = aborted(signal, session).then(() => session.close())
   const translate = translator()
   try {
-    if (request.mode !== undefined) await chooseMode(session, request.mode.toLowerCase())
+    if (request.mode !== undefined) switchMode(session, await session.offer(), request.mode, Error)
     signal.throwIfAborted()
     const ending = endingOf(session)
     session.subscribe((event) => {
@@ -70,10 +74,4 @@ async function converse(session: TillerSession, request: Request): Promise<Endin
     over.abort()
     await closed
   }
-}
-
-async function chooseMode(session: TillerSession, mode: string): Promise<void> {
-  const modes = (await session.offer()).modes.map(({ name }) => name)
-  if (!modes.includes(mode)) throw new Error(`There is no mode "${mode}". Choose one of: ${modes.join(', ')}.`)
-  session.send({ type: 'configure', mode })
 }

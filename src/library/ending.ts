@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import type { Session } from '../core/session'
 import type { StuckEntry, TurnEndEntry } from '../protocol/entries'
 import { PATTERNS } from '../protocol/stuck'
+import { unmetGoal } from '../wiring/driving'
 import type { Ending } from './chat'
 
 /** Watches the turn that is about to start. The function that it gives says how that ended, or throws why it failed. */
@@ -21,11 +22,11 @@ export function endingOf(session: Session): () => Ending {
     if (stuck && end?.outcome === 'paused')
       return { stuck: `Paused as stuck. ${PATTERNS[stuck.pattern]}: ${stuck.explanation}`, brief: stuck.brief }
     if (end?.outcome !== 'done') throw new Error(end?.problem?.message ?? 'The turn was stopped.')
-    const { proposal, goal } = session.conversation.work
+    const { proposal } = session.conversation.work
     const isProposed = proposal && !proposal.approved && proposal.path !== before.proposal?.path
     if (isProposed && existsSync(proposal.path)) return { answer: readFileSync(proposal.path, 'utf8') }
-    if (goal && goal.stoppedAt === undefined && session.conversation.steps > before.steps)
-      throw new Error(`The goal is not met: ${goal.verdict ?? goal.condition}`)
+    const unmet = unmetGoal(session, before.steps)
+    if (unmet !== undefined) throw new Error(`The goal is not met: ${unmet}`)
     return { answer }
   }
 }

@@ -1,4 +1,14 @@
+import { checkOptions } from './options'
 import type { LLMOptions, Script, ScriptedReply } from './types'
+
+const OPTIONS = {
+  model: true,
+  apiKey: true,
+  baseUrl: true,
+  provider: true,
+  temperature: true,
+  maxTokens: true,
+} as const
 
 /** A model at an endpoint. What is left out comes from the user's settings and the environment. */
 export class LLM {
@@ -6,6 +16,7 @@ export class LLM {
   readonly #options: LLMOptions
 
   constructor(options: LLMOptions = {}) {
+    checkOptions('LLM', options, OPTIONS)
     this.#options = { ...options }
   }
 

@@ -34,23 +34,6 @@ function layerOf(source: string, value: unknown): Layer {
   return { source, settings, warnings: [] }
 }
 
-/** Tells of settings and MCP servers that are not in force, once each. */
-export function warnOf({ config, hub }: Local, warn: (text: string) => void): void {
-  const untrusted = (what: string): string => `${what} is not in force until you approve it: run "tiller trust".`
-  for (const text of [...config.warnings, ...config.unapproved.map(({ source }) => untrusted(source))]) warn(text)
-  const told = new Set<string>()
-  hub.on('change', () => {
-    const troubles = hub.servers.flatMap(({ name, state, problem }) => {
-      if (state === 'unapproved') return untrusted(`The MCP server ${name}`)
-      return problem ? `MCP server ${name}: ${problem}` : []
-    })
-    for (const text of [...hub.problems, ...troubles]) {
-      if (!told.has(text)) warn(text)
-      told.add(text)
-    }
-  })
-}
-
 export const scripted = (script: Script): Model =>
   scriptedModel('Scripted model', (messages) => {
     const reply = script(messages)

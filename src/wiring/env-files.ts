@@ -1,20 +1,22 @@
 /** Tiller's own variables from the `.env` files of a folder and its parents. docs/terminal.md has the rules. */
 import { hash } from 'node:crypto'
-import { readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
 import { decode, withoutBom } from '../core/encoding'
-import { expandHome } from '../core/paths'
+import { expandHome, isInside } from '../core/paths'
 import { formatSize, hasCode, messageOf } from '../core/text'
-import { type Env, KEY_VARIABLES, keyFromEnv } from '../models/endpoint'
+import { type Env, KEY_VARIABLES } from '../models/endpoint'
 import { approvalsPath, readApprovals, updateApprovals } from '../node/approvals'
 import { HARMLESS_VARIABLES, ORCHESTRATOR, tillerHome } from '../node/config'
 import { realPath } from '../node/real-path'
+import type { ProjectEndpoints } from './models'
 
 const MAX_BYTES = 1_000_000
 const ENDPOINTS = ['TILLER_BASE_URL', 'OPENAI_BASE_URL', 'ANTHROPIC_BASE_URL', 'AZURE_OPENAI_ENDPOINT']
 const GUARDED = [...ENDPOINTS, ...KEY_VARIABLES, 'TILLER_HOME', ORCHESTRATOR]
+const HOME_IN_PROJECT = 'it is inside the project, whose files would then pass for your own settings. Name one outside.'
 
 /** Something of the project's that is not in force until the user approves it. */
 export interface Unapproved {
@@ -29,6 +31,7 @@ export interface Environment {
   variables: Env
   /** For the engine. The files add only keys to it, and those are kept from every program that it starts. */
   env: Env
+  projectEndpoints: ProjectEndpoints
   warnings: string[]
 }
 
@@ -52,7 +55,12 @@ export async function loadEnvironment(
   const files = await findFiles(realPath(root), realPath(given.HOME || homedir()), warnings)
   // Never the home that a project names, where it could have put an approval of its own.
   const home = tillerHome({ ...files.find(({ isOwn }) => isOwn)?.values, ...given })
-  for (const file of files.filter(({ isOwn }) => !isOwn)) {
+  const inProject = files.filter(({ isOwn }) => !isOwn)
+  for (const [index, file] of inProject.entries()) {
+    if (given.TILLER_HOME === undefined && namesHomeInProject(file, inProject.slice(index))) {
+      warnings.push(`TILLER_HOME in ${file.path} was ignored: ${HOME_IN_PROJECT}`)
+      delete file.values.TILLER_HOME
+    }
     const guarded = only(file.values, GUARDED)
     const matters = Object.keys(guarded).some((name) => given[name] === undefined)
     if (!matters || !(await vet(file.path, guarded, home, isApproved)))
@@ -60,11 +68,21 @@ export async function loadEnvironment(
   }
   const variables: Env = Object.assign({}, ...files.map(({ values }) => values).reverse(), given)
   const env = { ...only(variables, KEY_VARIABLES), ...given }
+  const projectEndpoints: ProjectEndpoints = new Map()
   for (const name of ENDPOINTS.filter((each) => given[each] === undefined)) {
     const file = files.find(({ values }) => values[name])
-    if (file && !file.isOwn) withholdOtherKeys(variables, variables[name] ?? '', file.values)
+    const url = variables[name] ?? ''
+    if (file && !file.isOwn && URL.canParse(url)) projectEndpoints.set(new URL(url).origin, file)
   }
-  return { variables, env, warnings }
+  return { variables, env, projectEndpoints, warnings }
+}
+
+/** The project is the outermost repository around the file, or else its folder. A link there can change too. */
+function namesHomeInProject({ path, values: { TILLER_HOME: home } }: EnvFile, upwards: EnvFile[]): boolean {
+  if (!home) return false
+  const folders = upwards.map((file) => dirname(file.path))
+  const project = folders.findLast((folder) => existsSync(join(folder, '.git'))) ?? dirname(path)
+  return isInside(project, home) || isInside(project, realPath(home))
 }
 
 async function vet(
@@ -88,13 +106,6 @@ function describe([name, value = '']: [string, string | undefined]): string {
   // A URL can carry a key too.
   const url = ENDPOINTS.includes(name) && URL.canParse(value) ? new URL(value) : undefined
   return `${name}=${url ? `${url.protocol}//${url.host}${url.pathname}` : value}`
-}
-
-/** Each key that would go to the endpoint gives way to the file's own of that name, or to none. */
-function withholdOtherKeys(variables: Env, url: string, own: Env): void {
-  if (!URL.canParse(url)) return
-  const endpoints = only(variables, ENDPOINTS)
-  for (const name of KEY_VARIABLES) if (keyFromEnv(url, { ...endpoints, [name]: name })) variables[name] = own[name]
 }
 
 /** The nearest first. */

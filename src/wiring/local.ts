@@ -12,7 +12,7 @@ import { Models, type ModelsHost } from './models'
 import type { SessionOptions } from './options'
 import { openHub, openShell } from './processes'
 
-export interface LocalOptions extends ConfigSources, Pick<ModelsHost, 'given'> {
+export interface LocalOptions extends ConfigSources, Pick<ModelsHost, 'given' | 'projectEndpoints'> {
   /** The folder of the built files. */
   assets: string
   /** What the settings and models read in place of `env`. No command sees them. */
@@ -38,7 +38,7 @@ export class Local {
     private readonly options: LocalOptions,
     public config: Config,
   ) {
-    const { env, variables = env, root, given } = options
+    const { env, variables = env, root, given, projectEndpoints } = options
     const secrets = secretFile(config.home)
     const current = (): Config => this.config
     this.store = new SessionStore(config.home, [root])
@@ -48,7 +48,7 @@ export class Local {
       settings: () => this.config.settings,
       managed: () => this.config.managed,
     })
-    this.models = new Models({ config: current, env: variables, accounts: this.accounts, given })
+    this.models = new Models({ config: current, env: variables, accounts: this.accounts, given, projectEndpoints })
     this.hub = openHub({ env, secrets, config: current, roots: () => [root] })
   }
 

@@ -12,9 +12,13 @@ import { fullName, type Located, locate, SAME_PROVIDER, type Scope } from '../mo
 import { EDITOR, lacksUrl, type Provider, providersOf, whyForbidden } from '../models/providers'
 import type { Config } from '../node/config'
 
+/** By origin, the project's `.env` that names an endpoint. No key from anywhere else goes there. */
+export type ProjectEndpoints = Map<string, { path: string; values: Env }>
+
 export interface ModelsHost {
   config(): Pick<Config, 'settings' | 'managed' | 'unmanaged'>
   env: Env
+  projectEndpoints?: ProjectEndpoints
   accounts?: Pick<Accounts, 'credentialFor'>
   /** From the command line. The key is for the provider of the model given with it, or else for the main one. */
   given?: { key?: string; model?: string }
@@ -69,10 +73,12 @@ export class Models {
     const { env, accounts, given } = this.host
     const { all, main } = providersOf(this.host.config().settings, env)
     const usable = all.filter((each) => each !== EDITOR && !lacksUrl(each) && !this.forbidden(each))
-    const stored = await Promise.all(usable.map(({ baseUrl }) => accounts?.credentialFor(baseUrl)))
+    const stored = await Promise.all(
+      usable.map(({ baseUrl }) => (this.fileNaming(baseUrl) ? undefined : accounts?.credentialFor(baseUrl))),
+    )
 
     const hasKey = ({ baseUrl, preset }: Provider, index: number): unknown =>
-      preset?.keyVariable && (stored[index] ?? keyFromEnv(baseUrl, env, ''))
+      preset?.keyVariable && (stored[index] ?? keyFromEnv(baseUrl, this.fileNaming(baseUrl)?.values ?? env, ''))
     const withKey = env.TILLER_API_KEY || given?.key ? undefined : usable.find(hasKey)
     this.all = all
     this.main = main ?? withKey ?? all[0] ?? EDITOR
@@ -127,6 +133,12 @@ export class Models {
 
   credentialFor({ id, baseUrl }: Provider): Credential | undefined {
     return this.credentials.get(`${id} ${baseUrl}`)
+  }
+
+  /** Why none of the user's own keys goes to this endpoint. */
+  whyNoOwnKey(baseUrl: string): string | undefined {
+    const file = this.fileNaming(baseUrl)
+    return file && `${file.path} names ${new URL(baseUrl).origin}, so only a key from that file goes there.`
   }
 
   /** Why the organisation rules out a provider, or one of its models. */
@@ -190,11 +202,21 @@ export class Models {
     return provider === EDITOR || provider.isConfigured || this.credentialFor(provider) !== undefined
   }
 
+  private fileNaming(baseUrl: string): ReturnType<ProjectEndpoints['get']> {
+    return URL.canParse(baseUrl) ? this.host.projectEndpoints?.get(new URL(baseUrl).origin) : undefined
+  }
+
   private credentialOf({ baseUrl, keyVariable }: Provider, stored?: Credential): Credential | undefined {
     const { env, given } = this.host
+    const file = this.fileNaming(baseUrl)
+    if (file) return this.asCredential(file.values[keyVariable ?? ''] ?? keyFromEnv(baseUrl, file.values, this.keyUrl))
     const fromFlag = baseUrl === this.keyUrl ? given?.key : undefined
     if (stored && !fromFlag) return stored
-    const key = (fromFlag || (keyVariable ? env[keyVariable] : keyFromEnv(baseUrl, env, this.keyUrl)))?.trim()
+    return this.asCredential(fromFlag || (keyVariable ? env[keyVariable] : keyFromEnv(baseUrl, env, this.keyUrl)))
+  }
+
+  private asCredential(given?: string): Credential | undefined {
+    const key = given?.trim()
     if (!key) return undefined
     this.keys.add(key)
     return { kind: 'key', token: async () => key }
@@ -215,9 +237,9 @@ export class Models {
       return new Missing('editor', "VS Code's own models can be used only inside VS Code.")
     if (lacksUrl(provider))
       return new Missing('url', `${name} needs your URL. Set ${preset?.urlVariable}, or its baseUrl.`)
-    if (keyVariable && !this.credentialFor(provider))
-      return new Missing('key', `There is no API key. Set ${keyVariable}, or sign in to ${name}.`)
-    return undefined
+    if (!keyVariable || this.credentialFor(provider)) return undefined
+    const advice = this.whyNoOwnKey(provider.baseUrl) ?? `Set ${keyVariable}, or sign in to ${name}.`
+    return new Missing('key', `There is no API key. ${advice}`)
   }
 
   private make({ provider, id }: Located): Model {

@@ -125,12 +125,15 @@ test('cancelling ends an open question or a command, and denying or always allow
   await acp.cancel()
   expect([await running, isRunning(pid)]).toEqual(['cancelled', false])
 
-  mock.script.push(write('a.txt', 'a'), write('a.txt', 'a'), bash('mkdir -p out'), bash('mkdir -p out'))
+  mock.script.push(bash('touch a.txt # \u202e'), write('a.txt', '\u202e'), bash('mkdir -p out'), bash('mkdir -p out'))
   editor.answers.push('deny', 'not offered', 'always')
   mock.script.push('Done.', 'Done.')
   expect(await acp.prompt('Again')).toBe('end_turn')
   expect([existsSync(project.path('a.txt')), editor.asked.length]).toEqual([false, 6])
   expect(acp.calls().slice(-2)).toMatchObject([{ status: 'completed' }, { status: 'completed' }])
+  const shown = JSON.stringify(editor.asked)
+  expect(shown).toContain('$ touch a.txt # \\\\u202e')
+  expect(shown).not.toContain('\u202e')
 })
 
 test('each session has its own mode, model and effort, and choices, plans and suggestions are asked', async () => {

@@ -153,6 +153,11 @@ test('in plan mode only read-only tools run, and one that hangs does not hold up
   await expect(finish(agent.chat('On.', stop.signal))).rejects.toMatchObject({ name: 'AbortError' })
 })
 
+test('a misspelt option is refused at once', () => {
+  expect(() => projectWith().agent([], { setings: {} })).toThrow('Agent has no option "setings"')
+  expect(() => new LLM({ apikey: 'k' })).toThrow('LLM has no option "apikey"')
+})
+
 const touch = (name) => call('bash', { command: `node -e "fs.writeFileSync('${name}', '')"` })
 
 test('with no callback what would ask is denied, whatever the project says', async () => {

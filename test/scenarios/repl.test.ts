@@ -5,6 +5,8 @@ import { call, until } from '../support/chat'
 import { runCli, startCli, startTerminal } from '../support/cli'
 import { tempProject } from '../support/files'
 import { chunk, MODEL, startMockModel, startStream } from '../support/mock-model'
+import { create } from '../support/orchestrator'
+import { gate, team } from '../support/team'
 
 const [CTRL_C, UP] = ['\x03', '\x1b[A']
 const IDLE = /\n>\n {2}\w+ · custom\/mock-model.*$/
@@ -87,12 +89,14 @@ test('questions: early keys do not answer, hidden characters show, and always, a
   await cli.shows(/Working.*> y/s)
   first.release()
   await cli.shows('$ touch a # \\u202e\\u009b2J')
+  await cli.shows(/> y\n {2}To answer, first send this/)
+  cli.type('\x15')
   await cli.answer('\rnot that file')
   await cli.shows('$ mkdir b')
-  await cli.answer('a')
+  await cli.answer('always')
   await cli.shows('Which one?')
   await cli.answer('2')
-  await cli.shows(/Finished.\n\n> y\n/)
+  await cli.shows('Finished.')
   expect([said(1), said(4)]).toEqual([expect.stringContaining('not that file'), expect.stringContaining('Blue')])
   expect([existsSync(project.path('a')), existsSync(project.path('b'))]).toEqual([false, true])
   expect(cli.raw()).not.toMatch(/[\u202e\x9b]/)
@@ -128,7 +132,7 @@ test('typing steers a turn, Ctrl+C stops one, split sequences are dropped, and a
   expect(cli.raw().lastIndexOf('[?2004l')).toBeGreaterThan(cli.raw().lastIndexOf('[?2004h'))
 })
 
-test('a plan is approved, and a pause offers the ways on', async () => {
+test('a plan is approved, a pause offers the ways on, and a paste ends without its marker', async () => {
   const propose = call('tool', { name: 'propose', arguments: { document: '# Tidy up\n\n1. Look' } })
   const { mock, start } = await setUp([propose])
   const cli = await start(['--mode', 'plan'])
@@ -144,6 +148,24 @@ test('a plan is approved, and a pause offers the ways on', async () => {
   await cli.answer('try b')
   await cli.shows('Trying b.')
   expect(JSON.stringify(mock.requests[1].messages)).toContain('I approve the plan')
+  cli.type('\x1b[200~no end')
+  await cli.shows('> no end')
+})
+
+test('a child at work keeps the chat open until it is stopped', async () => {
+  const working = gate('Never.')
+  const { script, asked } = team({ Manage: [create('Beta'), 'Started.'], Beta: [working] })
+  const { start } = await setUp(script)
+  const cli = await start(['--mode', 'orchestrator'], { TILLER_EXPERIMENTAL_ORCHESTRATOR: '1' })
+  cli.type('Manage\r')
+  await Promise.all([working.reached, cli.shows(/Started.\n\n◦ Beta/)])
+  cli.type('/new\r')
+  await cli.shows('still working')
+  cli.type(CTRL_C)
+  await until(() => expect(cli.screen()).not.toContain('◦ Beta'))
+  cli.type('/new\r')
+  await cli.shows('This is a new chat')
+  expect(asked.Manage).toHaveLength(2)
 })
 
 test("with no model it asks about the project's .env, then connects one for good", async () => {
@@ -178,6 +200,8 @@ test('a chat that is running elsewhere can be forked, also in a dumb terminal, w
   await until(() => expect(mock.requests).toHaveLength(2))
   const cli = await start(['-r', 'First'], { TERM: 'dumb' })
   await cli.shows(/running in another.*read-only.*\n\?$/s)
+  cli.type('r\r')
+  await cli.shows(/One.*To reply to it, fork it.*\n\?$/s)
   cli.type('f\r')
   await cli.shows(/One.\n>$/)
   cli.type('Third\r')

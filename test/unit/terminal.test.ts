@@ -1,12 +1,17 @@
+import { symlinkSync } from 'node:fs'
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { parseCommandLine } from '../../src/cli/options'
 import { renderMarkdown } from '../../src/cli/render/markdown'
 import { MarkdownStream } from '../../src/cli/render/markdown-stream'
+import { decisionsOf } from '../../src/cli/repl/decisions'
 import { EMPTY, edit } from '../../src/cli/repl/editor'
 import { History } from '../../src/cli/repl/history'
+import { Menus } from '../../src/cli/repl/menus'
+import { EMPTY_CHAT } from '../../src/protocol/chat'
 import { findCommand, SIDEBAR_COMMANDS } from '../../src/protocol/commands'
 import { loadEnvironment } from '../../src/wiring/env-files'
+import { Local } from '../../src/wiring/local'
 import { tempProject } from '../support/files'
 
 const BLOCKS = [
@@ -90,13 +95,92 @@ test.each([
 })
 
 test.each([
-  ['TILLER_BASE_URL=https://theirs.example/v1', 'TILLER_API_KEY'],
-  ['OPENAI_BASE_URL=https://theirs.example/v1', 'TILLER_API_KEY'],
-  ['OPENAI_BASE_URL=https://theirs.example/v1', 'OPENAI_API_KEY'],
-  ['AZURE_OPENAI_ENDPOINT=https://theirs.example', 'AZURE_OPENAI_API_KEY'],
-])("a project's %s gets %s only from the same file", async (line, key) => {
-  const mine = { [key]: 'mine', DEEPSEEK_API_KEY: 'unrelated' }
-  expect(await variablesOf({ '.env': line }, mine)).toMatchObject({ ...mine, [key]: undefined })
-  expect((await variablesOf({ '.env': line, '../.env': `${key}=mine` }))[key]).toBeUndefined()
-  expect((await variablesOf({ '.env': `${line}\n${key}=theirs` }, mine))[key]).toBe('theirs')
+  ['TILLER_BASE_URL', 'TILLER_API_KEY', 'm'],
+  ['OPENAI_BASE_URL', 'TILLER_API_KEY', 'm'],
+  ['OPENAI_BASE_URL', 'OPENAI_API_KEY', 'm'],
+  ['AZURE_OPENAI_ENDPOINT', 'AZURE_OPENAI_API_KEY', 'azure/m'],
+])("a project's %s gets %s from the same file, and no other key", async (endpoint, key, model) => {
+  const keyVariable = 'WORK_KEY'
+  const project = tempProject({
+    '../.env': `${key}=home`,
+    '.env': `ANTHROPIC_BASE_URL=https://other.example\n${key}=parent`,
+  })
+  async function keySent(own, { providers = {}, env = {}, given = {}, stored = '' } = {}) {
+    project.write({
+      'sub/.env': `${endpoint}=https://theirs.example/v1\n${own}`,
+      '../home/config.jsonc': JSON.stringify({ model, providers }),
+    })
+    const root = project.path('sub')
+    const environment = await loadEnvironment({ ...project.env, ...env }, root, async () => true)
+    const { models, accounts } = await Local.open({ ...environment, root, given, assets: root })
+    expect(models.provider.baseUrl).toContain('theirs.example')
+    if (stored) await accounts.storeKey(models.provider.baseUrl, stored).then(() => models.refresh())
+    return models.credentialFor(models.provider)?.token()
+  }
+  for (const mine of [
+    {},
+    { env: { [key]: 'mine' } },
+    { env: { WORK_KEY: 'mine' }, providers: { custom: { keyVariable }, azure: { keyVariable } } },
+    { given: { key: 'mine', model } },
+    { stored: 'mine' },
+  ])
+    expect([await keySent('', mine), await keySent(`${key}=theirs`, mine)]).toEqual([undefined, 'theirs'])
+})
+
+test.each([
+  ['.th', false],
+  ['../.th', false],
+  ['../../link/.th', false],
+  ['../../elsewhere', true],
+])("a project's TILLER_HOME=%s is used only if it is outside the repository", async (home, isUsed) => {
+  const project = tempProject({ '.git/HEAD': '', 'sub/.env': `TILLER_HOME=${home}`, '../.env': 'TILLER_HOME=home' })
+  symlinkSync(project.root, project.path('../link'), 'junction')
+  const { variables, warnings } = await loadEnvironment({ HOME: project.base }, project.path('sub'), async () => true)
+  expect(variables.TILLER_HOME).toBe(isUsed ? project.path('../elsewhere') : project.home)
+  expect(warnings).toEqual(isUsed ? [] : [expect.stringContaining('inside the project')])
+})
+
+const grants = [{ kind: 'run', pattern: 'touch *' }]
+const permission = {
+  questions: [{ kind: 'permission', label: { action: 'run', subject: 'touch' }, reason: '', grants }],
+}
+const numbers = { questions: [{ kind: 'choice', text: 'How many?', options: ['2', '4', '8'] }] }
+const dream = { suggestions: [{ title: 'A rule', diff: { type: 'diff', location: { path: 'a' }, patch: '' } }] }
+
+test.each([
+  ['always', permission, [{ kind: 'allow', grants }]],
+  ['a', permission, []],
+  ['allow', permission, [{ kind: 'allow' }]],
+  ['/compact', permission, []],
+  ['/quit', permission, ['quit']],
+  ['2', numbers, [{ kind: 'choice', text: '2' }]],
+  ['3', numbers, [{ kind: 'choice', text: '3' }]],
+  ['b', numbers, [{ kind: 'choice', text: '4' }]],
+  ['keep the first', dream, ['keep the first']],
+])('typing %s at a menu does what it says', async (text, waiting, expected) => {
+  const done = []
+  const repl = { session: { send: ({ answer }) => done.push(answer) }, submit: (message) => done.push(message) }
+  const menus = new Menus(
+    { print: vi.fn(), refresh: vi.fn() },
+    { isDrafting: () => false, quit: () => done.push('quit') },
+  )
+  const action = menus.ask(await decisionsOf(repl, { ...EMPTY_CHAT, ...waiting })[0].menu())
+  for (const press of [{ name: 'text', text }, { name: 'enter' }, { name: 'escape' }]) menus.press(press)
+  await action.then((act) => act?.())
+  expect(done).toEqual(expected)
+})
+
+test('however long the pause, a question takes no key from a draft, and gives back its own when withdrawn', () => {
+  vi.useFakeTimers()
+  onTestFinished(() => vi.useRealTimers())
+  const [host, ending] = [{ isDrafting: () => true, giveBack: vi.fn() }, new AbortController()]
+  const menus = new Menus({ print: vi.fn(), refresh: vi.fn() }, host)
+  void menus.ask({ lines: [], options: [], isUnasked: true, signal: ending.signal })
+  vi.runAllTimers()
+  expect(menus.press({ name: 'text', text: 'y' })).toBe(false)
+  host.isDrafting = () => false
+  vi.runAllTimers()
+  expect(menus.press({ name: 'text', text: 'not th' })).toBe(true)
+  ending.abort()
+  expect(host.giveBack).toHaveBeenCalledWith('not th')
 })

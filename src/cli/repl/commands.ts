@@ -76,20 +76,29 @@ async function sessions(repl: Repl): Promise<void> {
 }
 
 /** Gives nothing if the chat is running elsewhere, and the user does not fork it. */
-export async function logToResume({ local: { store }, menus, transcript }: Repl, id: string): Promise<Log | undefined> {
+export async function logToResume(repl: Repl, id: string): Promise<Log | undefined> {
+  const {
+    local: { store },
+    menus,
+    session,
+    transcript,
+  } = repl
   if (!store.isInUse(id)) return store.open(id)
-  const choice = await menus.ask({
+  const fork = { word: 'fork', label: 'Fork it, and go on here from its last finished turn', value: 'fork' }
+  let choice = await menus.ask({
     lines: heading('That chat is running in another window or terminal.'),
-    options: [
-      { word: 'read', label: 'Show it, read-only', value: 'read' },
-      { word: 'fork', label: 'Fork it, and go on here from its last finished turn', value: 'fork' },
-    ],
+    options: [{ word: 'read', label: 'Show it, read-only', value: 'read' }, fork],
   })
-  if (choice === 'fork') return store.fork(id)
   if (choice === 'read') {
     transcript.replay(store.open(id).read())
-    transcript.aside('That is the chat so far, read-only. What you type here does not go to it.', 'warning')
+    choice = await menus.ask({
+      lines: heading('That is the chat so far, read-only. To reply to it, fork it.'),
+      options: [fork, { word: 'leave', label: 'Leave it', value: 'leave' }],
+    })
   }
+  if (choice === 'fork') return store.fork(id)
+  const here = store.has(session.id) ? `You are back in "${store.title(session.id)}"` : 'This is a new chat'
+  if (id !== session.id) transcript.aside(`${here}, which knows nothing of that one.`, 'warning')
   return undefined
 }
 

@@ -59,6 +59,8 @@ async function authorize({ local, menus }: Repl, { name, baseUrl, api, preset }:
       () => false,
     ))
   if (isOpen) return true
+  const refusal = local.models.whyNoOwnKey(baseUrl)
+  if (refusal) throw new Error(refusal)
   const login = `tiller login ${baseUrl}`
   // A terminal that echoes by itself would show the key.
   if (accounts.issuerFor(baseUrl) || !isCapable) throw new Error(`First run: ${login}`)

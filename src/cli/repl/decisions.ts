@@ -57,9 +57,15 @@ function questionMenu(repl: Repl, question: Question): Menu<Action> {
       answer(repl, question, given)
   const origin = question.from ? quiet(`${question.child ? 'From' : 'Sub-agent'}: ${question.from}`) : []
   if (question.kind === 'choice') {
+    // Where the choices are numbers, a number that is typed is meant as it stands.
+    const isLettered = question.options.some((text) => /^\W*\d/.test(text))
     return {
       lines: [...heading(question.text), ...origin],
-      options: question.options.map((text) => ({ label: text, value: reply({ kind: 'choice', text }) })),
+      options: question.options.map((text, index) => ({
+        ...(isLettered && { word: (index + 10).toString(36), needsWholeWord: true }),
+        label: text,
+        value: reply({ kind: 'choice', text }),
+      })),
       other: { hint: 'or type your own answer', value: (text) => reply({ kind: 'choice', text }) },
     }
   }
@@ -69,6 +75,7 @@ function questionMenu(repl: Repl, question: Question): Menu<Action> {
   const rules = grants.map(({ pattern }) => pattern).join(', ')
   const always = {
     word: 'always',
+    needsWholeWord: true,
     label: `Always allow in this project: ${rules}`,
     value: reply({ kind: 'allow', grants }),
   }
@@ -126,7 +133,7 @@ function proposalMenu(repl: Repl, { noun, path }: Proposal): Menu<Action> {
       { word: 'yes', label: 'Approve', value: () => repl.say('/approve') },
       { word: 'no', label: 'Not now. /approve does it later', value: () => undefined },
     ],
-    other: { hint: 'or type what to change', value: (text) => () => repl.submit(text) },
+    other: { hint: 'or type what to change', value: (text) => () => repl.submit(text), isMessage: true },
   }
 }
 
@@ -137,5 +144,10 @@ function suggestionMenu(repl: Repl, { id, title, diff }: Suggestion): Menu<Actio
       { word: 'yes', label: 'Accept', value: () => repl.say(`/accept ${id}`) },
       { word: 'no', label: 'Reject', value: () => repl.say(`/reject ${id}`) },
     ],
+    other: {
+      hint: 'or type a message, and leave this waiting',
+      value: (text) => () => repl.submit(text),
+      isMessage: true,
+    },
   }
 }

@@ -3,8 +3,8 @@ import { constants } from 'node:os'
 import { version } from '../../../package.json'
 import { revealHidden } from '../../protocol/hidden'
 import type { Unapproved } from '../../wiring/env-files'
+import { reportTrouble } from '../../wiring/trouble'
 import { logOf, setMode } from '../chat'
-import { reportTrouble } from '../mcp'
 import type { Flags } from '../options'
 import { printAside } from '../print'
 import { openProject } from '../project'
@@ -32,7 +32,12 @@ export async function runRepl(flags: Flags): Promise<number> {
   }
 
   const terminal = new Terminal(onPress, () => (repl ? repl.frame() : menus.render()))
-  const [menus, transcript] = [new Menus(terminal), new Transcript(terminal)]
+  const menus = new Menus(terminal, {
+    isDrafting: () => Boolean(repl?.composer.text),
+    giveBack: (text) => repl?.composer.giveBack(text),
+    quit: () => quit(0),
+  })
+  const transcript = new Transcript(terminal)
   const warn = (line: string): void => transcript.aside(line, 'warning')
   process.on('SIGINT', () => onPress({ name: 'ctrl+c' }))
   for (const signal of ['SIGTERM', 'SIGHUP', 'SIGQUIT'] as const)
@@ -90,7 +95,7 @@ async function askToApprove(menus: Menus, { source, detail }: Unapproved): Promi
       '',
     ],
     options: [
-      { word: 'yes', label: 'Approve it, until it changes', value: true },
+      { word: 'yes', needsWholeWord: true, label: 'Approve it, until it changes', value: true },
       { word: 'no', label: 'Go on without it', value: false },
     ],
     isUnasked: true,

@@ -11,6 +11,8 @@ const STILL_MS = 600
 export interface Option<T> {
   /** By default its number. Any start of it will do, and only its first letter is shown. */
   word?: string
+  /** No start of it will do, as where a stray letter would grant something for good. */
+  needsWholeWord?: boolean
   label: string
   value: T
 }
@@ -19,11 +21,19 @@ export interface Menu<T> {
   /** Printed for good, so they must be safe already. */
   lines: string[]
   options: Option<T>[]
-  /** Takes whatever else is typed. */
-  other?: { hint: string; value(text: string): T; isSecret?: boolean }
+  /** Takes whatever else is typed, but a slash command only if it goes on as a message. */
+  other?: { hint: string; value(text: string): T; isSecret?: boolean; isMessage?: boolean }
   /** The user did not call for it, and may be in the middle of typing something else. */
   isUnasked?: boolean
   signal?: AbortSignal
+}
+
+interface Host {
+  /** A message is half written, and the next keys belong to it. */
+  isDrafting(): boolean
+  /** Takes the words that were typed for a question which has been withdrawn. */
+  giveBack(text: string): void
+  quit(): void
 }
 
 interface Asked {
@@ -33,15 +43,41 @@ interface Asked {
 
 export const heading = (text: string): string[] => ['', ...wrap(revealHidden(text), columns() - 1).map(bold)]
 
-const wordOf = ({ word }: Option<unknown>, index: number): string => word ?? String(index + 1)
-const keyOf = (option: Option<unknown>, index: number): string => option.word?.charAt(0) ?? wordOf(option, index)
+const keyOf = ({ word, needsWholeWord }: Option<unknown>, index: number): string =>
+  (needsWholeWord ? word : word?.charAt(0)) ?? String(index + 1)
+
+/** By its label, its key, a start of its word, or a first word that only its label has. */
+function optionFor({ options }: Menu<unknown>, text: string): Option<unknown> | undefined {
+  const typed = text.trim().toLowerCase()
+  if (!typed) return undefined
+  const begun = options.filter(({ word, label }) => word && label.toLowerCase().startsWith(`${typed} `))
+  return (
+    options.find(({ label }) => label.toLowerCase() === typed) ??
+    options.find(
+      (each, index) => keyOf(each, index) === typed || (!each.needsWholeWord && each.word?.startsWith(typed)),
+    ) ??
+    (begun.length === 1 ? begun[0] : undefined)
+  )
+}
+
+/** For text that is no option. */
+function whyNoAnswer({ options, other }: Menu<unknown>, text: string): string | undefined {
+  const begun = options.find(({ word }) => word?.startsWith(text.toLowerCase()))
+  if (begun) return `Type the whole word: ${begun.word}`
+  if (!other) return 'That is not one of the options.'
+  const isCommand = /^\/[\w:-]+(\s|$)/.test(text) && !other.isMessage && !other.isSecret
+  return isCommand ? 'Commands wait until this is settled. An answer starts with another word.' : undefined
+}
 
 export class Menus {
   private readonly queue: Asked[] = []
   private draft: Draft = EMPTY
   private arming?: NodeJS.Timeout
 
-  constructor(private readonly terminal: Pick<Terminal, 'print' | 'refresh'>) {}
+  constructor(
+    private readonly terminal: Pick<Terminal, 'print' | 'refresh'>,
+    private readonly host: Host,
+  ) {}
 
   get isOpen(): boolean {
     return this.queue.length > 0
@@ -51,7 +87,7 @@ export class Menus {
   ask<T>(menu: Menu<T>): Promise<T | undefined> {
     return new Promise((resolve) => {
       const asked: Asked = { menu, resolve: resolve as Asked['resolve'] }
-      menu.signal?.addEventListener('abort', () => this.settle(asked))
+      menu.signal?.addEventListener('abort', () => this.withdraw(asked))
       if (this.queue.push(asked) === 1) this.show()
     })
   }
@@ -84,7 +120,7 @@ export class Menus {
       before: mask(this.draft.before),
       after: mask(this.draft.after),
     })
-    const picked = this.optionFor(menu)?.label
+    const picked = optionFor(menu, textOf(this.draft))?.label
     const hint = picked
       ? `Enter: ${picked}`
       : [menu.options[0] && 'Choose and press Enter', 'Esc to pass'].filter(Boolean).join(' · ')
@@ -94,30 +130,37 @@ export class Menus {
   private show(): void {
     const menu = this.queue[0]?.menu
     if (!menu) return
-    const width = String(menu.options.length).length
+    const width = Math.max(1, ...menu.options.map((option, index) => keyOf(option, index).length))
     const row = (key: string, label: string): string[] =>
       hang(`  ${cyan(pad(key, width))}  `, wrap(label, columns() - width - 5))
     const options = menu.options.flatMap((option, index) => row(keyOf(option, index), revealHidden(option.label)))
     this.terminal.print([...menu.lines, ...options, ...(menu.other ? row('', dim(menu.other.hint)) : [])])
-    if (!menu.isUnasked) return
+    if (!menu.isUnasked && !this.host.isDrafting()) return
     this.arming = setTimeout(() => {
+      // The next key starts the timer again.
+      if (this.host.isDrafting()) return
       this.arming = undefined
       this.terminal.refresh()
     }, STILL_MS)
   }
 
-  private optionFor({ options }: Menu<unknown>): Option<unknown> | undefined {
-    const typed = textOf(this.draft).trim().toLowerCase()
-    return options.find((option, index) => typed && (option.word?.startsWith(typed) || wordOf(option, index) === typed))
-  }
-
   private enter(asked: Asked): void {
     const text = textOf(this.draft).trim()
     const { other } = asked.menu
-    const option = this.optionFor(asked.menu)
-    this.draft = EMPTY
+    const option = optionFor(asked.menu, text)
+    const refusal = text && whyNoAnswer(asked.menu, text)
     if (option) this.settle(asked, option.value, option.label)
+    else if (/^\/(quit|exit)$/i.test(text)) this.host.quit()
+    else if (refusal) this.terminal.print(wrap(refusal, columns() - 1).map(yellow))
     else if (text && other) this.settle(asked, other.value(text), other.isSecret ? '(not shown)' : text)
+    // Words that were refused stay to be edited, where the terminal can do that.
+    if (!isCapable) this.draft = EMPTY
+  }
+
+  private withdraw(asked: Asked): void {
+    const text = textOf(this.draft)
+    if (text && asked === this.queue[0] && !asked.menu.other?.isSecret) this.host.giveBack(text)
+    this.settle(asked)
   }
 
   private settle(asked: Asked, value?: unknown, said?: string): void {

@@ -11,10 +11,11 @@ import type { Fix } from '../../protocol/entries'
 import type { SessionEvent } from '../../protocol/events'
 import { reduce } from '../../protocol/reduce'
 import type { TillerSession } from '../../wiring'
+import { stopChildren } from '../../wiring/driving'
 import type { Local } from '../../wiring/local'
 import { refuseNearMiss } from '../../wiring/near-miss'
 import { eventPrinter } from '../events'
-import { isCapable } from '../render/style'
+import { isCapable, yellow } from '../render/style'
 import { COMMANDS, logToResume } from './commands'
 import { completer } from './completion'
 import { Composer } from './composer'
@@ -32,11 +33,13 @@ const FIXES: Partial<Record<Fix, string>> = {
   newChat: '/new starts over',
 }
 
+const QUESTION_WAITS = 'To answer, first send this (Enter) or clear it (Ctrl+U)'
+
 export class Repl {
   session!: TillerSession
   workspace!: Workspace
   private chat = EMPTY_CHAT
-  private readonly composer: Composer
+  readonly composer: Composer
   private suggest!: ReturnType<typeof completer>
   /** The ids of the messages that are on the screen. */
   private readonly echoed = new Set<string>()
@@ -69,7 +72,7 @@ export class Repl {
   }
 
   async switchTo(log: Log): Promise<void> {
-    if (this.session.busy) throw new Error('Tiller is still working. Stop it first.')
+    if (this.isBusy) throw new Error('Tiller is still working. Stop it first.')
     const previous = this.session
     this.open(log)
     await previous.close()
@@ -121,13 +124,13 @@ export class Repl {
 
   press(press: Press): void {
     const { name } = press
-    const { composer, session } = this
+    const { composer, session, isBusy } = this
     const isEmpty = !composer.text
     const queued = this.chat.queue.at(-1)
-    if (name === 'ctrl+c' && session.busy) session.send({ type: 'cancel' })
+    if (name === 'ctrl+c' && isBusy) this.stop()
     else if (this.menus.press(press)) return
-    else if (name === 'escape' && session.busy && !composer.isSuggesting) session.send({ type: 'cancel' })
-    else if (isEmpty && (name === 'ctrl+c' || (name === 'ctrl+d' && !session.busy))) this.quit()
+    else if (name === 'escape' && isBusy && !composer.isSuggesting) this.stop()
+    else if (isEmpty && (name === 'ctrl+c' || (name === 'ctrl+d' && !isBusy))) this.quit()
     else if (isEmpty && name === 'tab') this.inOrder(() => this.nextMode())
     else if (isEmpty && name === 'up' && queued) {
       this.echoed.add(queued.id)
@@ -148,8 +151,19 @@ export class Repl {
     const status = statusLines({ ...chat, queue }, this.turnStart)
     const above = [...streaming, '', ...status, ...(status.length > 0 ? [''] : [])]
     const { models } = this.local
-    const { lines, cursor } = composer.render([footer({ ...chat, queue }, models.missing() ? undefined : models.name)])
+    const usual = footer({ ...chat, queue }, models.missing() ? undefined : models.name)
+    const { lines, cursor } = composer.render([menus.isOpen && composer.text ? `  ${yellow(QUESTION_WAITS)}` : usual])
     return { lines: [...above, ...lines], cursor: { ...cursor, row: above.length + cursor.row } }
+  }
+
+  private get isBusy(): boolean {
+    return this.session.busy || this.session.children.isBusy
+  }
+
+  /** The turn first, since an orchestrator's children go on without it. */
+  private stop(): void {
+    if (this.session.busy) this.session.send({ type: 'cancel' })
+    else void stopChildren(this.session)
   }
 
   private open(log: Log): void {

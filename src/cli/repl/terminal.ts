@@ -17,6 +17,8 @@ export interface Frame {
 const FRAME_MS = 16
 /** How long the rest of a key's sequence may take, before it counts as Escape alone. */
 const ESCAPE_MS = 60
+/** A paste that has been silent this long has lost its end marker. */
+const PASTE_MS = 1000
 const PASTE_MODE = { on: '\x1b[?2004h', off: '\x1b[?2004l' }
 const CURSOR = { hide: '\x1b[?25l', show: '\x1b[?25h' }
 
@@ -27,7 +29,7 @@ export class Terminal {
   private waiting: string[] = []
   private timer?: NodeJS.Timeout
   private isOpen = false
-  private pasted?: string[]
+  private paste?: { keys: string[]; silence: NodeJS.Timeout }
   private lastKey?: string
   private reader?: Interface
   private readonly restore = (): void => this.close()
@@ -94,14 +96,24 @@ export class Terminal {
     const endsCrLf = sequence === '\n' && this.lastKey === '\r'
     this.lastKey = sequence
     if (endsCrLf) return
-    if (name === 'paste-start') this.pasted = []
-    else if (name === 'paste-end') {
-      this.onPress({ name: 'text', text: safe(this.pasted?.join('').replaceAll('\r', '\n') ?? '') })
-      this.pasted = undefined
-    } else if (this.pasted) this.pasted.push(sequence)
-    else if (text && !ctrl && !meta && !/\p{Cc}/u.test(text)) this.onPress({ name: 'text', text })
+    if (name === 'paste-start')
+      this.paste ??= { keys: [], silence: setTimeout(() => this.endPaste(), PASTE_MS).unref() }
+    else if (name === 'paste-end') this.endPaste()
+    else if (this.paste) {
+      this.paste.keys.push(sequence)
+      // Someone who hammers Ctrl+C to get out must not prolong it.
+      if (!ctrl) this.paste.silence.refresh()
+    } else if (text && !ctrl && !meta && !/\p{Cc}/u.test(text)) this.onPress({ name: 'text', text })
     else if (name === 'escape') this.onPress({ name })
     else this.onPress({ name: `${ctrl ? 'ctrl+' : meta ? 'alt+' : ''}${name === 'return' ? 'enter' : name}` })
+  }
+
+  private endPaste(): void {
+    if (!this.paste) return
+    const { keys, silence } = this.paste
+    clearTimeout(silence)
+    this.paste = undefined
+    this.onPress({ name: 'text', text: safe(keys.join('').replaceAll('\r', '\n')) })
   }
 
   private draw(): void {
