@@ -29,6 +29,8 @@ test('a workflow is made, started, watched, cancelled and resumed; an endless on
   await workbench.pick('Project')
   await expect(page.locator('.tab.active')).toContainText('advise.js')
   await workbench.runCommand('Tiller: Run Workflow')
+  await page.getByPlaceholder('Run a workflow').fill('advise')
+  await expect(page.locator('.quick-input-list .monaco-list-row')).toHaveText([/^advise/])
   await workbench.pick('advise')
   await expect(page.getByPlaceholder('task')).toBeVisible()
   await type('the cart')

@@ -118,10 +118,10 @@ export class Sidebar {
     return this.page.getByRole('button', { name, exact: true })
   }
 
-  applyTheme(theme: Theme): Promise<void> {
+  async applyTheme(theme: Theme): Promise<void> {
     const column = THEMES.indexOf(theme)
     const variables = Object.entries(VARIABLES).map(([name, values]) => [name, values[column] ?? ''] as const)
-    return this.page.evaluate(
+    await this.page.evaluate(
       ({ theme, variables }) => {
         const { style } = document.documentElement
         for (const [name, value] of variables) style.setProperty(name, value)
@@ -132,6 +132,8 @@ export class Sidebar {
       },
       { theme, variables },
     )
+    // The toolkit's buttons copy their colours a frame later.
+    await this.frames()
   }
 }
 
