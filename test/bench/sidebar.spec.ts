@@ -1,5 +1,8 @@
 /** The packaged extension in a real VS Code, in a new window for each run. */
+import { execFile } from 'node:child_process'
+import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { promisify } from 'node:util'
 import { expect, test } from '../e2e/tiller'
 import { chunk, frame, MODEL, startStream } from '../support/mock-model'
 import { activationMs, hostBytes, watchScripts } from './support/extension-probes'
@@ -142,6 +145,32 @@ for (let run = 1; run <= RUNS; run++) {
     })
   })
 }
+
+test('a long chat', async ({ workbench, tiller, server, page }) => {
+  // The command line writes it, which is quicker.
+  const work = chores(rounds(5000))
+  workbench.writeFiles(work.files)
+  const { verify } = play(tiller, work, workbench.folder)
+  const args = [resolve('dist/cli.js'), '--yes', '--base-url', tiller.baseUrl, '--model', MODEL, '-p', work.prompt]
+  const env = { PATH: process.env.PATH, HOME: server.root, TILLER_HOME: server.tillerHome }
+  await promisify(execFile)(process.execPath, args, { cwd: workbench.folder, env, maxBuffer: 1e8 })
+  verify()
+
+  await tiller.start([])
+  await workbench.runCommand('Tiller: Chat History')
+  const row = page.locator('.quick-input-list .monaco-list-row', { hasText: work.prompt.slice(0, -1) })
+  await row.hover()
+  const start = performance.now()
+  await page.keyboard.press('Enter')
+  await expect.poll(() => tiller.view.getByText(work.answer).first().isVisible(), { intervals: [50] }).toBe(true)
+  const opening = performance.now() - start
+  const key = await (await actionsOf(workbench, tiller)).typing()
+  report('sidebar-long', [
+    ['A chat of 5,000 steps', 'Target', 'Tiller'],
+    ['Open it from the history', '', ms(opening)],
+    ['Key press to paint', 'idle + 10 ms', ms(key)],
+  ])
+})
 
 test.afterAll(() => {
   if (runs.length < RUNS) return

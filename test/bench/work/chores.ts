@@ -10,8 +10,7 @@ export type Chore = 'read' | 'edit' | 'append' | 'log' | 'echo'
 export const rounds = (length: number): Chore[] =>
   Array.from({ length }, (_, index) => (['read', 'edit', 'log'] as const)[index % 3])
 
-export function chores(list: Chore[]): Work {
-  const sources = generateSources(1)
+export function chores(list: Chore[], sources = generateSources(1)): Work {
   const files = { [LOG]: '', ...Object.fromEntries(sources.map(({ path, text }) => [path, `// Step 0.\n${text}`])) }
   const expected = { ...files }
   let reads = 0
