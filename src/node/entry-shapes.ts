@@ -17,7 +17,8 @@ export function isEntry(value: unknown): value is Entry {
 }
 
 export function entryShapes(): Shapes {
-  const { object, array: list, optional: maybe } = z
+  // Destructuring `z` would put all of it in the bundle.
+  const [object, list, maybe] = [z.object, z.array, z.optional]
   const text = z.string()
   const [someText, texts, anObject] = [maybe(text), list(text), object({})]
   const location = object({ path: text, label: text })

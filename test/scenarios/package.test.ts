@@ -98,3 +98,11 @@ test('the extension has all of dist/ but the library, and the licences of what i
   for (const name of ['zod', 'preact', 'openai', '@vscode/codicons'])
     expect(notices).toContain(readFileSync(`node_modules/${name}/LICENSE`, 'utf8').trim())
 })
+
+// Using `z` as a value brings in all of Zod, with its translations: 350 KB more at each start.
+test('only the parts of Zod that are used are bundled', () => {
+  const code = readdirSync('dist').flatMap((name) => (name.endsWith('.js') ? readFileSync(`dist/${name}`, 'utf8') : []))
+  const having = (text) => code.filter((each) => each.includes(text)).length
+  expect(having('Invalid input: expected')).toBeGreaterThan(0)
+  expect(having('Ongeldige invoer')).toBe(0)
+})
