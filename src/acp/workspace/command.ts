@@ -85,9 +85,11 @@ export class TerminalCommand implements ShellProcess {
   private look(): boolean {
     const { report, groups, onOutput } = this.parts
     const pid = this.group === undefined && Number(report.line('group'))
-    // From here on it is ended like a process of Tiller's own, also if Tiller dies.
-    if (pid) groups.adopt(pid)
-    this.group = pid || undefined
+    if (pid) {
+      // From here on it is ended like a process of Tiller's own, also if Tiller dies.
+      groups.adopt(pid)
+      this.group = pid
+    }
     const text = report.output()
     if (text) onOutput(text)
     return text !== ''
