@@ -1,9 +1,11 @@
 /** One request to the model: streams the reply out as deltas, and records it. */
 import { randomUUID } from 'node:crypto'
+import { addAbortListener } from 'node:events'
 import type { AssistantEntry, ToolCall } from '../protocol/entries'
 import type { Delta } from '../protocol/events'
 import { limitOf, noteLimit, statedWindow } from './context/space'
 import { showDrafts } from './drafts'
+import type { Paused } from './feature'
 import type { ModelEvent, ModelRequest, Reply } from './model'
 import { plural } from './text'
 import type { Turn } from './thread'
@@ -48,7 +50,10 @@ export function retryStatus({ reason, attempt, attempts, delayMs }: Extract<Mode
 async function stream(turn: Turn, request: ModelRequest): Promise<Reply> {
   const model = turn.model()
   const drafts = showDrafts(turn)
-  const paused = new AbortController()
+  // With `AbortSignal.any`, Node 20 would keep a trace of every request for as long as the turn lasts.
+  const stopper = new AbortController()
+  const stopping = addAbortListener(turn.signal, () => stopper.abort(turn.signal.reason))
+  let paused: Paused | undefined
   const watchers = turn.features.flatMap((feature) => feature.watchReply?.(turn) ?? [])
   let partial = { text: '', reasoning: '' }
 
@@ -63,22 +68,23 @@ async function stream(turn: Turn, request: ModelRequest): Promise<Reply> {
     } else {
       partial[event.type] += event.delta
       turn.emit(event)
-      const reason = watchers.map((watch) => watch(event.type, event.delta)).find(Boolean)
-      if (reason) paused.abort(reason)
+      paused ??= watchers.map((watch) => watch(event.type, event.delta)).find(Boolean)
+      if (paused) stopper.abort(paused)
     }
   }
 
   try {
     // Finding the window can take a request of its own, so it starts now and is awaited afterwards.
     void model.contextWindow()
-    const reply = await model.complete(request, AbortSignal.any([turn.signal, paused.signal]), forward)
-    paused.signal.throwIfAborted()
+    const reply = await model.complete(request, stopper.signal, forward)
+    if (paused) throw paused
     return reply
   } catch (error) {
     // What the user has already read stays in the chat. Half-received calls do not.
     if (partial.text || partial.reasoning) turn.emit({ type: 'assistant', model: model.name, ...partial, calls: [] })
     throw error
   } finally {
+    stopping[Symbol.dispose]()
     drafts.clear()
   }
 }

@@ -65,7 +65,7 @@ export class Session {
   }
 
   history(): Entry[] {
-    return this.thread.log.read()
+    return this.thread.log.read().concat(this.unsaved)
   }
 
   subscribe(listener: (event: SessionEvent) => void): () => void {
@@ -275,7 +275,7 @@ export class Session {
   private publish(events: SessionEvent[]): void {
     const { thread } = this
     const entries = events.filter((event): event is Entry => !isDelta(event))
-    if (entries.some(movesConversation)) thread.conversation = Conversation.of(activeEntries(thread.log.read()))
+    if (entries.some(movesConversation)) thread.conversation = Conversation.of(activeEntries(this.history()))
     else for (const entry of entries) thread.conversation.apply(entry)
     this.queue = entries.reduce(reduceQueue, this.queue)
     for (const entry of entries) for (const feature of thread.features) feature.apply?.(entry)

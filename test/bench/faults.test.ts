@@ -8,7 +8,7 @@ const [KILLS, STEPS] = [200, 20_000]
 test('faults', { timeout: 1_800_000 }, async () => {
   const { quarters, logBytes, background } = await soak(STEPS)
   const growth = (quarters[3].bytes - quarters[0].bytes) / (STEPS * 0.75)
-  expect(growth).toBeLessThan(2000)
+  expect(growth).toBeLessThan(400)
   const chats = await kill(KILLS, 1)
   const having = (check) => chats.filter((entries) => entries.some(check)).length
   report(

@@ -365,6 +365,28 @@ describe('review', () => {
     expect((await undo.review(f)).marks).toHaveLength(1)
   })
 
+  test('is the same whether it was followed all along or is read from the log', async () => {
+    const { chat, undo, hunk, f } = await twoHunks()
+    const reviews = ({ undo }) => Promise.all(undo.paths().map(async (path) => [path, await undo.review(path)]))
+    const turn = (step) => chat.mock.script.push(step, 'Done.') && chat.say()
+    for (const act of [
+      () => turn(edit('b', 'B')),
+      async () => undo.discard(f, await hunk(0)),
+      () => undo.redo(),
+      () => undo.keep(chat.path('g')),
+      () => turn(edit('new', 'newer', 'g')),
+      () => undo.rewind(undo.lastTurn(), 'files'),
+      async () => undo.keep(f, await hunk(0)),
+      () => turn(edit('D', 'E')),
+      () => undo.keep(),
+    ]) {
+      await act()
+      const resumed = await startChat({ project: chat, mock: chat.mock, resume: chat.session.id })
+      expect(await reviews(chat.session)).toEqual(await reviews(resumed.session))
+    }
+    expect(chat.of('result').map(({ outcome }) => outcome)).not.toContain('error')
+  })
+
   test('refuses a hunk whose file has changed since it was shown', async () => {
     const { chat, undo, hunk, f } = await twoHunks()
     const shown = await hunk(0)

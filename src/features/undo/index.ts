@@ -12,8 +12,9 @@ import type { Mark } from './marks'
 import { Recorder } from './recorder'
 import { Recovery } from './recovery'
 import { carryOut, type Left, type Plan, planReversals } from './reversal'
-import { type Happening, replay, Timeline } from './timeline'
+import { type Happening, replay, Timeline, unnested } from './timeline'
 import { follow, isClean, type Trail } from './trail'
+import { Unreviewed } from './unreviewed'
 import { Versions } from './versions'
 
 export type Scope = 'files' | 'conversation' | 'both'
@@ -35,11 +36,12 @@ export class Undo {
   readonly feature: Feature
   /** Resolves once all that commands have changed so far is in the log. */
   readonly settle: () => Promise<void>
-  private readonly timeline = new Timeline()
   private readonly versions: Versions
-  private unreviewed?: Map<string, Happening[]>
-  /** How far each file's happenings have been replayed, so that reviewing a long chat stays quick. */
-  private readonly trails = new Map<string, { count: number; trail: Trail }>()
+  private readonly unreviewed: Unreviewed
+  /** The rewinds that have not been redone, oldest first. */
+  private readonly rewinds = new Map<string, RewindEntry>()
+  /** How many entries this has seen. Another window may have written more. */
+  private applied = 0
 
   constructor(
     private readonly workspace: Workspace,
@@ -47,16 +49,17 @@ export class Undo {
     private readonly session: () => Session,
   ) {
     this.versions = new Versions(log.folder)
+    this.unreviewed = new Unreviewed(this.versions, () => this.timeline())
     const recovery = new Recovery(this.versions)
     const recorder = new Recorder(workspace, log.folder, this.versions, recovery)
     this.settle = () => recorder.settle()
     this.feature = {
       apply: (entry) => {
+        this.applied++
         recovery.apply(entry)
-        if (!this.timeline.add(entry)) return
-        this.unreviewed = undefined
-        if (entry.type === 'redo' || (entry.type === 'kept' && !entry.path)) this.trails.clear()
-        else if (entry.type === 'kept' && entry.path) this.trails.delete(entry.path)
+        this.unreviewed.apply(unnested(entry))
+        if (entry.type === 'rewind') this.rewinds.set(entry.id, entry)
+        if (entry.type === 'redo') this.rewinds.delete(entry.id)
       },
       aroundCall: (effects, turn, run) => recorder.around(effects, turn, run),
       beforeWrite: (write, turn) => recorder.beforeWrite(write, turn),
@@ -70,14 +73,13 @@ export class Undo {
 
   /** The files that may have changes to review. */
   paths(): string[] {
-    return [...this.toReview().keys()]
+    return [...this.unreviewed.paths]
   }
 
   /** The agent's changes that are still in the file, and have not been kept. */
   async review(path: string): Promise<Trail | undefined> {
-    const happenings = this.toReview().get(path)
-    if (!happenings) return undefined
-    const trail = this.trailOf(path, happenings)
+    if (!this.unreviewed.paths.has(path)) return undefined
+    const trail = this.unreviewed.trailOf(path)
     const now = follow(trail, (await readCurrent(this.workspace, path)).state, 'user')
     return isClean(now) ? undefined : now
   }
@@ -96,25 +98,24 @@ export class Undo {
       return marks.filter(({ start, end }) => start === hunk?.mark.start && end === hunk.mark.end)
     }
     return this.whileIdle(async (thread) => {
-      const files = [...this.toReview()].filter(([other]) => path === undefined || other === path)
-      const trailOf = (file: string, happenings: Happening[]): Trail => this.trailOf(file, happenings)
+      const files = [...this.timeline().happenings()].filter(([other]) => path === undefined || other === path)
+      const trailOf = (file: string): Trail => this.unreviewed.trailOf(file)
       return this.takeBack(thread, await planReversals(this.workspace, files, trailOf, hunk && chosen))
     })
   }
 
   /** The message that began the last turn. */
   lastTurn(): string | undefined {
-    return this.timeline.lastTurn()
+    return this.timeline().lastTurn()
   }
 
   /** What rewinding the files to before a message would do. It changes nothing. */
   async preview(messageId: string): Promise<Plan & { message: string }> {
-    const message = this.timeline.messageText(messageId)
+    const timeline = this.timeline()
+    const message = timeline.messageText(messageId)
     if (message === undefined) throw new Error('That message is no longer in the conversation.')
-    const { reversals, left } = await this.plan(this.timeline.happenings(messageId))
-    const uncovered = this.timeline
-      .uncovered(messageId)
-      .map((path) => ({ path, reason: 'There is no copy to go back to.' }))
+    const { reversals, left } = await this.plan(timeline.happenings(messageId))
+    const uncovered = timeline.uncovered(messageId).map((path) => ({ path, reason: 'There is no copy to go back to.' }))
     return { message, reversals, left: [...left, ...uncovered] }
   }
 
@@ -129,7 +130,7 @@ export class Undo {
   /** Cancels the latest rewind or undo. Messages come back only if the conversation has not moved on. */
   redo(): Promise<Report> {
     return this.whileIdle(async ({ emit }) => {
-      const rewind = this.timeline.rewinds().at(-1)
+      const rewind = [...this.rewinds.values()].at(-1)
       if (!rewind) throw new Error('There is nothing to redo.')
       // Redoing is undoing the undo, with the same care for what the user has typed since.
       const plan = await this.plan(
@@ -138,7 +139,11 @@ export class Undo {
       const isLeft = (path: string, all = plan.left): boolean => all.some((each) => each.path === path)
       const whole = { ...plan, reversals: plan.reversals.filter(({ path }) => !isLeft(path)) }
       const { files, left } = await carryOut(this.workspace, this.versions, whole)
-      emit({ type: 'redo', id: rewind.id, conversation: rewind.conversation && !this.timeline.hasMessageAfter(rewind) })
+      emit({
+        type: 'redo',
+        id: rewind.id,
+        conversation: rewind.conversation && !this.timeline().hasMessageAfter(rewind),
+      })
       // What could not come back may be the user's own text, so it stays to be redone.
       const remaining = rewind.files.filter(({ path }) => isLeft(path, left))
       if (remaining.length > 0) emit({ type: 'rewind', id: randomUUID(), conversation: false, files: remaining })
@@ -162,23 +167,15 @@ export class Undo {
     return this.session().perform(action)
   }
 
-  private toReview(): Map<string, Happening[]> {
-    this.unreviewed ??= this.timeline.happenings()
-    return this.unreviewed
-  }
-
-  private trailOf(path: string, happenings: Happening[]): Trail {
-    const known = this.trails.get(path)
-    const trail = replay(this.versions, happenings.slice(known?.count), known?.trail)
-    this.trails.set(path, { count: happenings.length, trail })
-    return trail
+  private timeline(): Timeline {
+    return new Timeline(this.session().history().slice(0, this.applied))
   }
 
   /** The model would otherwise believe that its changes are still there, and build on them. */
   private notesOfUndoing({ conversation, isSubAgent }: Turn): Note[] {
-    const untold = isSubAgent
-      ? []
-      : this.timeline.rewinds().filter((rewind) => !rewind.conversation && !conversation.noted.has(rewind.id))
+    const untold = [...this.rewinds.values()].filter(
+      (rewind) => !isSubAgent && !rewind.conversation && !conversation.noted.has(rewind.id),
+    )
     return untold.map(({ id, files }) => {
       const names = files.slice(0, 30).map(({ path }) => shortPath(this.workspace.roots, path))
       return {

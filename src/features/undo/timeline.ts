@@ -1,4 +1,4 @@
-/** The entries that matter to undo, and the questions that it asks of them. */
+/** The questions that undo asks of a chat's log. A timeline is made for one of them, and not kept. */
 import type { Entry, FileChange, RewindEntry } from '../../protocol/entries'
 import { activeEntries, isPoint } from '../../protocol/rewind'
 import { stepVerb } from '../../protocol/steps'
@@ -11,29 +11,17 @@ export type Happening =
   | { kind: 'change'; by: Author; change: FileChange; duringCommand?: boolean; ranGit?: boolean }
   | (Extract<Entry, { type: 'kept' }> & { kind: 'kept' })
 
-const KINDS = new Set<Entry['type']>(['user', 'turn_end', 'changed', 'kept', 'rewind', 'redo'])
+/** What a sub-agent changes is the agent's doing. */
+export function unnested(entry: Entry): Entry {
+  const inner = entry.type === 'child' ? unnested(entry.entry) : entry
+  return inner.type === 'changed' ? inner : entry
+}
 
 export class Timeline {
-  private readonly entries: Entry[] = []
-  private readonly standing = new Map<string, RewindEntry>()
+  private readonly entries: Entry[]
 
-  /** Says whether the entry mattered. */
-  add(entry: Entry): boolean {
-    if (entry.type === 'child') return ['child', 'changed'].includes(entry.entry.type) && this.add(entry.entry)
-    if (entry.type === 'assistant' && entry.calls.length > 0) {
-      // Only as a place to go back to.
-      this.entries.push({
-        type: 'assistant',
-        model: '',
-        text: '',
-        calls: entry.calls.map((call) => ({ ...call, arguments: '' })),
-      })
-    }
-    if (!KINDS.has(entry.type)) return false
-    this.entries.push(entry.type === 'user' ? { type: 'user', id: entry.id, text: entry.text.slice(0, 200) } : entry)
-    if (entry.type === 'rewind') this.standing.set(entry.id, entry)
-    if (entry.type === 'redo') this.standing.delete(entry.id)
-    return true
+  constructor(history: Entry[]) {
+    this.entries = history.map(unnested)
   }
 
   /** The message that began the last turn of the conversation. */
@@ -48,44 +36,30 @@ export class Timeline {
   /** Names a message, or a step, that is part of the conversation. */
   messageText(id: string): string | undefined {
     const point = activeEntries(this.entries).find((entry) => isPoint(entry, id))
-    if (point?.type === 'user') return point.text
+    if (point?.type === 'user') return point.text.slice(0, 200)
     const [call] = point?.type === 'assistant' ? point.calls : []
     return call && `${stepVerb(call.label, 'ok')} ${call.label.subject}`
   }
 
-  /** The rewinds that have not been redone, oldest first. */
-  rewinds(): RewindEntry[] {
-    return [...this.standing.values()]
-  }
-
-  hasMessageAfter(rewind: RewindEntry): boolean {
-    return this.entries.findLastIndex(({ type }) => type === 'user') > this.entries.indexOf(rewind)
+  hasMessageAfter({ id }: RewindEntry): boolean {
+    const rewind = this.entries.findIndex((entry) => entry.type === 'rewind' && entry.id === id)
+    return this.entries.findLastIndex(({ type }) => type === 'user') > rewind
   }
 
   /** What has happened to each file since a message. Without one: since its changes were last kept. */
   happenings(messageId?: string): Map<string, Happening[]> {
     const files = new Map<string, Happening[]>()
-    const add = (path: string, happening: Happening): unknown =>
-      files.get(path)?.push(happening) ?? files.set(path, [happening])
     const entries = this.since(messageId)
+    const redone = new Set(entries.flatMap((entry) => (entry.type === 'redo' ? entry.id : [])))
     const keptAt = new Map<string | undefined, number>()
     for (const [index, entry] of entries.entries()) {
-      if (entry.type === 'changed') {
-        const duringCommand = entry.by === 'command'
-        for (const change of entry.files)
-          add(change.path, { kind: 'change', by: 'agent', change, duringCommand, ranGit: entry.ranGit })
-      } else if (entry.type === 'rewind' && this.standing.has(entry.id)) {
+      if (entry.type === 'changed') addHappenings(files, entry)
+      else if (entry.type === 'rewind' && !redone.has(entry.id)) {
         const from = entries.findIndex((earlier) => isPoint(earlier, entry.to))
-        for (const change of entry.files.filter(({ path }) => files.has(path))) {
-          // A rewind of nothing but what is listed here cancels it exactly, like one more change of the agent's.
-          const isWithin = from > Math.max(keptAt.get(change.path) ?? -1, keptAt.get(undefined) ?? -1)
-          add(change.path, { kind: 'change', by: isWithin ? 'agent' : 'undo', change })
-        }
+        addHappenings(files, entry, (path) => from > Math.max(keptAt.get(path) ?? -1, keptAt.get(undefined) ?? -1))
       } else if (entry.type === 'kept' && messageId === undefined) {
         keptAt.set(entry.path, index)
-        if (entry.path === undefined) files.clear()
-        else if (!entry.hunk) files.delete(entry.path)
-        else if (files.has(entry.path)) add(entry.path, { ...entry, kind: 'kept' })
+        addHappenings(files, entry)
       }
     }
     return files
@@ -102,6 +76,34 @@ export class Timeline {
         this.entries.findIndex((entry) => isPoint(entry, messageId)),
       ),
     )
+  }
+}
+
+/** A rewind that `isWithin` what is listed of a file cancels that exactly, like one more change of the agent's. */
+export function addHappenings(
+  files: Map<string, Happening[]>,
+  entry: Entry,
+  isWithin?: (path: string) => boolean,
+): void {
+  if (entry.type === 'changed') {
+    for (const change of entry.files) {
+      const happenings = files.get(change.path) ?? []
+      happenings.push({
+        kind: 'change',
+        by: 'agent',
+        change,
+        duringCommand: entry.by === 'command',
+        ranGit: entry.ranGit,
+      })
+      files.set(change.path, happenings)
+    }
+  } else if (entry.type === 'rewind') {
+    for (const change of entry.files)
+      files.get(change.path)?.push({ kind: 'change', by: isWithin?.(change.path) ? 'agent' : 'undo', change })
+  } else if (entry.type === 'kept') {
+    if (entry.path === undefined) files.clear()
+    else if (entry.hunk) files.get(entry.path)?.push({ ...entry, kind: 'kept' })
+    else files.delete(entry.path)
   }
 }
 
