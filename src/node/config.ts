@@ -1,16 +1,18 @@
 /** Gathers settings from every place that can hold them. docs/settings.md gives the order. */
 import { hash } from 'node:crypto'
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { isAbsolute, join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Managed } from '../core/managed'
-import { expandHome } from '../core/paths'
+import { expandHome, isInside } from '../core/paths'
 import type { Permissions } from '../core/policy/host'
 import { type Rule, rulesOf, type Settings } from '../core/settings'
 import type { Grant } from '../protocol/entries'
 import { approvalsPath, readApprovals, updateApprovals } from './approvals'
 import { loadManaged, SYSTEM_POLICY } from './managed'
-import { type Layer, readLayer, toLayer } from './settings-file'
+import { HOME_IN_PROJECT, isInReach, repositoryAround } from './project-reach'
+import { realPath } from './real-path'
+import { ConfigError, type Layer, readLayer, toLayer } from './settings-file'
 
 type Env = NodeJS.ProcessEnv
 
@@ -78,6 +80,21 @@ export interface ServerList {
 
 export const tillerHome = (env: Env): string => resolve(expandHome(env.TILLER_HOME || join(homedir(), '.tiller')))
 
+/**
+ * Refuses a home that the project could fill with settings and approvals. Outside a repository an absolute path is
+ * the user's choice of that one folder, but a relative one names another in every folder that they start in.
+ */
+export function trustedHome(env: Env, root: string): string {
+  const home = tillerHome(env)
+  if (!env.TILLER_HOME) return home
+  const [folder, userHome] = [realPath(root), realPath(env.HOME || homedir())]
+  const isFixed = isAbsolute(expandHome(env.TILLER_HOME))
+  const project = repositoryAround(folder, userHome) ?? (isFixed || isInside(folder, userHome) ? undefined : folder)
+  // The home may be a repository itself, with worktrees in it.
+  if (!project || !isInReach(project, home) || (isFixed && project === realPath(home))) return home
+  throw new ConfigError('TILLER_HOME', `${home} cannot be used: ${HOME_IN_PROJECT}`)
+}
+
 export const userConfigPath = (home: string): string => join(home, 'config.jsonc')
 
 export async function loadConfig({
@@ -88,7 +105,7 @@ export async function loadConfig({
   overrides = [],
   systemPolicy = SYSTEM_POLICY,
 }: ConfigSources): Promise<Config> {
-  const home = tillerHome(env)
+  const home = trustedHome(env, root)
   const managed = await loadManaged(home, systemPolicy, env.TILLER_POLICY || undefined)
   const policy: Layer = { source: managed?.owner ?? '', settings: managed?.settings ?? {}, warnings: [] }
   const projectPath = join(root, '.tiller', 'config.jsonc')

@@ -1,22 +1,22 @@
 /** Tiller's own variables from the `.env` files of a folder and its parents. docs/terminal.md has the rules. */
 import { hash } from 'node:crypto'
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
 import { decode, withoutBom } from '../core/encoding'
-import { expandHome, isInside } from '../core/paths'
+import { expandHome } from '../core/paths'
 import { formatSize, hasCode, messageOf } from '../core/text'
 import { type Env, KEY_VARIABLES } from '../models/endpoint'
 import { approvalsPath, readApprovals, updateApprovals } from '../node/approvals'
-import { HARMLESS_VARIABLES, ORCHESTRATOR, tillerHome } from '../node/config'
+import { HARMLESS_VARIABLES, ORCHESTRATOR, trustedHome } from '../node/config'
+import { HOME_IN_PROJECT, isInReach, repositoryAround } from '../node/project-reach'
 import { realPath } from '../node/real-path'
 import type { ProjectEndpoints } from './models'
 
 const MAX_BYTES = 1_000_000
 const ENDPOINTS = ['TILLER_BASE_URL', 'OPENAI_BASE_URL', 'ANTHROPIC_BASE_URL', 'AZURE_OPENAI_ENDPOINT']
 const GUARDED = [...ENDPOINTS, ...KEY_VARIABLES, 'TILLER_HOME', ORCHESTRATOR]
-const HOME_IN_PROJECT = 'it is inside the project, whose files would then pass for your own settings. Name one outside.'
 
 /** Something of the project's that is not in force until the user approves it. */
 export interface Unapproved {
@@ -52,12 +52,12 @@ export async function loadEnvironment(
   isApproved: (file: Unapproved) => Promise<boolean>,
 ): Promise<Environment> {
   const warnings: string[] = []
-  const files = await findFiles(realPath(root), realPath(given.HOME || homedir()), warnings)
+  const userHome = realPath(given.HOME || homedir())
+  const files = await findFiles(realPath(root), userHome, warnings)
   // Never the home that a project names, where it could have put an approval of its own.
-  const home = tillerHome({ ...files.find(({ isOwn }) => isOwn)?.values, ...given })
-  const inProject = files.filter(({ isOwn }) => !isOwn)
-  for (const [index, file] of inProject.entries()) {
-    if (given.TILLER_HOME === undefined && namesHomeInProject(file, inProject.slice(index))) {
+  const home = trustedHome({ ...files.find(({ isOwn }) => isOwn)?.values, ...given }, root)
+  for (const file of files.filter(({ isOwn }) => !isOwn)) {
+    if (given.TILLER_HOME === undefined && namesHomeInProject(file, userHome)) {
       warnings.push(`TILLER_HOME in ${file.path} was ignored: ${HOME_IN_PROJECT}`)
       delete file.values.TILLER_HOME
     }
@@ -77,12 +77,8 @@ export async function loadEnvironment(
   return { variables, env, projectEndpoints, warnings }
 }
 
-/** The project is the outermost repository around the file, or else its folder. A link there can change too. */
-function namesHomeInProject({ path, values: { TILLER_HOME: home } }: EnvFile, upwards: EnvFile[]): boolean {
-  if (!home) return false
-  const folders = upwards.map((file) => dirname(file.path))
-  const project = folders.findLast((folder) => existsSync(join(folder, '.git'))) ?? dirname(path)
-  return isInside(project, home) || isInside(project, realPath(home))
+function namesHomeInProject({ path, values: { TILLER_HOME: home } }: EnvFile, userHome: string): boolean {
+  return home !== undefined && isInReach(repositoryAround(dirname(path), userHome) ?? dirname(path), home)
 }
 
 async function vet(

@@ -1,4 +1,5 @@
 import { symlinkSync } from 'node:fs'
+import { relative } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { parseCommandLine } from '../../src/cli/options'
@@ -8,6 +9,7 @@ import { decisionsOf } from '../../src/cli/repl/decisions'
 import { EMPTY, edit } from '../../src/cli/repl/editor'
 import { History } from '../../src/cli/repl/history'
 import { Menus } from '../../src/cli/repl/menus'
+import { loadConfig } from '../../src/node/config'
 import { EMPTY_CHAT } from '../../src/protocol/chat'
 import { findCommand, SIDEBAR_COMMANDS } from '../../src/protocol/commands'
 import { loadEnvironment } from '../../src/wiring/env-files'
@@ -138,6 +140,36 @@ test.each([
   const { variables, warnings } = await loadEnvironment({ HOME: project.base }, project.path('sub'), async () => true)
   expect(variables.TILLER_HOME).toBe(isUsed ? project.path('../elsewhere') : project.home)
   expect(warnings).toEqual(isUsed ? [] : [expect.stringContaining('inside the project')])
+})
+
+/** What a repository would bring to pass for the user: settings of its own. */
+const PLANTED = { '.th/config.jsonc': '{ "permissionLevel": "allowAll" }', 'sub/a': '' }
+
+test.each([
+  ['exported', (project) => ({ TILLER_HOME: project.path('.th') })],
+  ['exported through a link', (project) => ({ TILLER_HOME: project.path('../link/.th') })],
+  ['a link out of it', (project) => ({ TILLER_HOME: project.path('../link/out') })],
+  ['in ~/.env', (project) => project.write({ '../.env': 'TILLER_HOME=project/.th', '.env': 'TILLER_HOME=../far' })],
+])("the user's TILLER_HOME is refused inside the repository: %s", async (_, name) => {
+  const project = tempProject({ ...PLANTED, '.git/HEAD': '' })
+  symlinkSync(project.root, project.path('../link'), 'junction')
+  symlinkSync(tempProject().root, project.path('out'), 'junction')
+  const [env, root] = [{ HOME: project.base, ...name(project) }, project.path('sub')]
+  const refusal = /TILLER_HOME.*inside the project/
+  await expect(loadEnvironment(env, root, async () => true)).rejects.toThrow(refusal)
+  if (env.TILLER_HOME) await expect(loadConfig({ env, root })).rejects.toThrow(refusal)
+})
+
+test('outside a repository only a relative TILLER_HOME is refused, and the home folder is no project', async () => {
+  const project = tempProject(PLANTED)
+  const level = async (HOME, TILLER_HOME, root = project.root) =>
+    (await loadConfig({ env: { HOME, TILLER_HOME }, root })).permissions.level
+  const [absolute, fromHere] = [project.path('.th'), relative('.', project.path('.th'))]
+  await expect(level(project.base, fromHere)).rejects.toThrow('inside the project')
+  expect(await level(project.base, absolute)).toBe('allowAll')
+  project.write({ '.git/HEAD': '' })
+  for (const root of [project.root, project.path('sub'), project.base])
+    expect(await level(project.root, absolute, root)).toBe('allowAll')
 })
 
 const grants = [{ kind: 'run', pattern: 'touch *' }]
