@@ -209,3 +209,37 @@ test('a chat that is running elsewhere can be forked, also in a dumb terminal, w
   expect(mock.requests[2].messages.slice(1).map(({ content }) => content)).toEqual(['First', 'One.', 'Third'])
   expect(cli.raw()).not.toContain('\x1b')
 })
+
+test('in a dumb terminal, a line that was begun before a question does not answer it', async () => {
+  const touch = gate(call('bash', { command: 'touch a' }))
+  const { project, start, said } = await setUp([touch, 'Left it.', 'Noted.'])
+  const cli = await start([], { TERM: 'dumb' })
+  cli.type('Go\ry')
+  await touch.reached
+  touch.open()
+  await cli.shows(/\$ touch a.*on an empty line\.$/s)
+  cli.type('es\rBe brief\r\r')
+  await cli.shows(/\n\?$/)
+  cli.type('not that file\r')
+  await cli.shows('Noted.')
+  expect([said(1), said(2)]).toEqual([expect.stringContaining('not that file'), 'Be brief'])
+  expect(existsSync(project.path('a'))).toBe(false)
+})
+
+test("an endpoint from a project's .env gets no key from --api-key or /connect, and both say so", async () => {
+  const { mock, project } = await setUp([], {}, { apiKey: 'my-secret' })
+  project.write({
+    '.env': `TILLER_BASE_URL=${mock.baseUrl}\nTILLER_MODEL=${MODEL}`,
+    '../home/config.jsonc': '{ "localServers": [] }',
+  })
+  const why = String.raw`\S+\.env\s+names\s+http://127.0.0.1:\d+,\s+so\s+only\s+a\s+key`
+  const cli = await startTerminal(project, ['--api-key', 'my-secret'])
+  await cli.answer('yes')
+  await cli.shows(new RegExp(String.raw`--api-key is not used:\s+${why}`))
+  cli.type('Hi\r')
+  await cli.shows('Incorrect API key')
+  cli.type('/connect\r')
+  await cli.answer(mock.baseUrl)
+  await cli.shows(new RegExp(`Connect a model.*${why}`, 's'))
+  expect([cli.screen().includes('Paste your key'), mock.requests]).toEqual([false, []])
+})

@@ -8,6 +8,8 @@ import type { Frame, Press, Terminal } from './terminal'
 /** A question that comes unasked takes keys only after the keyboard has been still this long. */
 const STILL_MS = 600
 
+const EMPTY_LINE_FIRST = 'To answer, first press Enter on an empty line. '
+
 export interface Option<T> {
   /** By default its number. Any start of it will do, and only its first letter is shown. */
   word?: string
@@ -73,9 +75,11 @@ export class Menus {
   private readonly queue: Asked[] = []
   private draft: Draft = EMPTY
   private arming?: NodeJS.Timeout
+  /** Where typing is unseen until Enter, only an empty line shows that the next was begun after the question. */
+  private needsEmptyLine = false
 
   constructor(
-    private readonly terminal: Pick<Terminal, 'print' | 'refresh'>,
+    private readonly terminal: Pick<Terminal, 'print' | 'refresh' | 'sendsWholeLines'>,
     private readonly host: Host,
   ) {}
 
@@ -101,6 +105,7 @@ export class Menus {
       this.arming.refresh()
       return false
     }
+    if (this.needsEmptyLine && name !== 'ctrl+c') return this.pressEarly(asked, press)
     const keys = asked.menu.options.map(keyOf)
     const at = keys.indexOf(textOf(this.draft))
     if (name === 'escape' || name === 'ctrl+c' || (name === 'ctrl+d' && !textOf(this.draft))) this.settle(asked)
@@ -115,6 +120,7 @@ export class Menus {
   render(): Frame | undefined {
     const menu = this.queue[0]?.menu
     if (!menu || this.arming) return undefined
+    if (this.needsEmptyLine) return renderDraft(EMPTY_LINE_FIRST, EMPTY)
     const mask = (text: string): string => (menu.other?.isSecret ? '•'.repeat(Math.min(text.length, 40)) : text)
     const { lines, cursor } = renderDraft(yellow('? '), {
       before: mask(this.draft.before),
@@ -127,6 +133,14 @@ export class Menus {
     return { lines: isCapable ? [...lines, dim(`  ${revealHidden(hint).split('\n', 1)[0]}`)] : lines, cursor }
   }
 
+  /** Words go on as a message, unless they would read as an answer. */
+  private pressEarly({ menu }: Asked, { name, text = textOf(this.draft) }: Press): boolean {
+    this.draft = name === 'enter' ? EMPTY : draftOf(text)
+    if (text.trim()) return optionFor(menu, text) !== undefined
+    if (name === 'enter') this.needsEmptyLine = false
+    return true
+  }
+
   private show(): void {
     const menu = this.queue[0]?.menu
     if (!menu) return
@@ -135,6 +149,7 @@ export class Menus {
       hang(`  ${cyan(pad(key, width))}  `, wrap(label, columns() - width - 5))
     const options = menu.options.flatMap((option, index) => row(keyOf(option, index), revealHidden(option.label)))
     this.terminal.print([...menu.lines, ...options, ...(menu.other ? row('', dim(menu.other.hint)) : [])])
+    this.needsEmptyLine = Boolean(menu.isUnasked && this.terminal.sendsWholeLines)
     if (!menu.isUnasked && !this.host.isDrafting()) return
     this.arming = setTimeout(() => {
       // The next key starts the timer again.

@@ -25,6 +25,7 @@ const CURSOR = { hide: '\x1b[?25l', show: '\x1b[?25h' }
 const { stdin, stdout } = process
 
 export class Terminal {
+  readonly sendsWholeLines = !isCapable
   private shown?: Frame
   private waiting: string[] = []
   private timer?: NodeJS.Timeout
