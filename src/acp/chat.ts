@@ -9,7 +9,9 @@ import type {
 } from '@agentclientprotocol/sdk'
 import type { Log } from '../core/log'
 import { asMarkdown } from '../core/text'
+import type { Workspace } from '../core/workspace'
 import { EMPTY_CHAT } from '../protocol/chat'
+import { findCommand } from '../protocol/commands'
 import { isDelta, type SessionEvent } from '../protocol/events'
 import type { Offer } from '../protocol/offer'
 import { reduce } from '../protocol/reduce'
@@ -18,9 +20,11 @@ import { EMPTY_OFFER } from '../protocol/sidebar'
 import type { TillerSession } from '../wiring'
 import { switchMode } from '../wiring/driving'
 import type { Local, LocalOptions } from '../wiring/local'
+import { refuseNearMiss } from '../wiring/near-miss'
 import { serverTrouble, settingsTrouble } from '../wiring/trouble'
 import { Asker } from './asker'
-import { commandsOf, ModelChoice, modeOption, modeState } from './choices'
+import { ModelChoice, modeOption, modeState } from './choices'
+import { COMMANDS, commandsOf, RUN } from './commands'
 import { promptOf } from './content'
 import { Failure } from './failure'
 import { Outbox, type Peer } from './peer'
@@ -35,6 +39,7 @@ const LISTING_MS = 500
 export class Chat {
   readonly id: string
   private readonly session: TillerSession
+  private readonly workspace: Workspace
   private readonly choice: ModelChoice
   private readonly outbox: Outbox
   private readonly transcript: Transcript
@@ -43,9 +48,10 @@ export class Chat {
   private readonly told = new Set<string>()
   /** Each kind of state as it was last sent. */
   private readonly sent = new Map<string, string>()
+  /** Those that have no answer yet, by what stops each. */
+  private readonly prompts = new Map<AbortController, Promise<PromptResponse>>()
   private state = EMPTY_CHAT
   private offer: Offer = EMPTY_OFFER
-  private prompting?: AbortController
 
   constructor(
     readonly local: Local,
@@ -57,15 +63,15 @@ export class Chat {
     this.outbox = new Outbox(peer)
     this.choice = new ModelChoice(local, options)
     const steps = new Steps(this.outbox, log.folder)
-    const workspace = clientWorkspace(local.workspaceAt(local.config.root), peer, {
+    this.workspace = clientWorkspace(local.openWorkspace(), peer, {
       settings: () => local.config.settings,
       onTerminal: (command, terminalId) => steps.showTerminal(command, terminalId),
     })
     this.transcript = new Transcript(this.outbox, steps)
-    this.asker = new Asker(peer, this.outbox, steps, workspace)
+    this.asker = new Asker(peer, this.outbox, steps, this.workspace)
     const { models } = this.choice
     this.session = local.openSession(log, {
-      workspace,
+      workspace: this.workspace,
       unattended: false,
       model: (name) => models.get(name),
       keys: () => models.keys,
@@ -98,30 +104,20 @@ export class Chat {
     return { sessionId: this.id, modes, configOptions }
   }
 
-  async prompt(blocks: ContentBlock[], abandoned: AbortSignal): Promise<PromptResponse> {
-    if (this.prompting) throw new Failure('invalid', 'A prompt is still running. Wait for it, or cancel it.')
+  /** One that comes while another is open waits for it. An editor sends the next as soon as it has cancelled the last. */
+  prompt(blocks: ContentBlock[], abandoned: AbortSignal): Promise<PromptResponse> {
     const stop = new AbortController()
     abandoned.addEventListener('abort', () => stop.abort())
-    this.prompting = stop
-    try {
-      const prompt = await promptOf(blocks, [this.local.config.root])
-      await this.reload()
-      await this.local.hub.refresh()
-      this.tellTrouble()
-      const { session, asker, outbox } = this
-      return { stopReason: await runPrompt({ session, asker, outbox, stop, state: () => this.state }, prompt) }
-    } catch (error) {
-      if (stop.signal.aborted) return { stopReason: 'cancelled' }
-      throw error
-    } finally {
-      await this.refreshOffer()
-      await this.outbox.flushed()
-      this.prompting = undefined
-    }
+    const answered = Promise.allSettled(this.prompts.values())
+      .then(() => this.answer(blocks, stop))
+      .finally(() => this.prompts.delete(stop))
+    this.prompts.set(stop, answered)
+    return answered
   }
 
+  /** Those that wait are cancelled too. */
   cancel(): void {
-    this.prompting?.abort()
+    for (const stop of this.prompts.keys()) stop.abort()
   }
 
   async setMode(name: string): Promise<void> {
@@ -148,6 +144,30 @@ export class Chat {
     return [modeOption(modeState(this.offer, this.state.mode)), ...this.choice.options]
   }
 
+  private async answer(blocks: ContentBlock[], stop: AbortController): Promise<PromptResponse> {
+    const { session, local, workspace, asker, outbox } = this
+    try {
+      const prompt = await promptOf(blocks, local.roots)
+      await this.reload()
+      stop.signal.throwIfAborted()
+      const command = findCommand(COMMANDS, prompt.text)
+      if (command) {
+        await RUN[command.name]({ session, local, workspace, outbox, models: this.choice.models }, command.argument)
+        return { stopReason: stop.signal.aborted ? 'cancelled' : 'end_turn' }
+      }
+      await local.hub.refresh()
+      this.tellTrouble()
+      await refuseNearMiss(prompt.text, COMMANDS, session.offer)
+      return { stopReason: await runPrompt({ session, asker, outbox, stop, state: () => this.state }, prompt) }
+    } catch (error) {
+      if (stop.signal.aborted) return { stopReason: 'cancelled' }
+      throw error
+    } finally {
+      await this.refreshOffer()
+      await outbox.flushed()
+    }
+  }
+
   private configure(given: string): string {
     return switchMode(this.session, this.offer, given, (why) => new Failure('invalid', why))
   }
@@ -165,7 +185,7 @@ export class Chat {
 
   /** A server's prompts are commands. */
   private readonly onServersChange = (): void => {
-    if (this.prompting) this.tellTrouble()
+    if (this.prompts.size > 0) this.tellTrouble()
     else void this.refreshOffer()
   }
 

@@ -15,13 +15,14 @@ export type ServeOptions = Omit<LocalOptions, 'root'> & { mode?: string }
 
 interface Opening {
   cwd: string
+  additionalDirectories?: string[]
   sessionId?: string
   mcpServers?: McpServer[]
 }
 
 export class Chats {
   private readonly chats = new Map<string, Chat>()
-  /** Sessions share one if they have the same folder and the same servers from the client. */
+  /** Sessions share one if they have the same folders and the same servers from the client. */
   private readonly locals = new Map<string, Local>()
   /** The latest first. */
   private folders = [process.cwd()]
@@ -41,8 +42,7 @@ export class Chats {
 
   /** No secret crosses the protocol, so this only looks whether the user has since set up a model. */
   async authenticate(): Promise<void> {
-    const local = await Local.open({ ...this.options, root: this.folders[0] ?? process.cwd() })
-    requireModel(local)
+    requireModel(await Local.open({ ...this.options, root: this.folders[0] ?? process.cwd() }))
   }
 
   /** Without a folder, those of every folder that this client has used. */
@@ -60,10 +60,11 @@ export class Chats {
 
   open(how: 'new' | 'load' | 'resume', opening: Opening, client: Client): Promise<NewSessionResponse> {
     return this.inTurn(async () => {
-      const { cwd, sessionId = '', mcpServers = [] } = opening
+      const { cwd, additionalDirectories = [], sessionId = '', mcpServers = [] } = opening
       const root = folderAt(cwd)
+      const otherRoots = [...new Set(additionalDirectories.map(folderAt))].filter((each) => each !== root)
       this.folders = [...new Set([root, ...this.folders])]
-      const local = await this.localFor(root, mcpServers)
+      const local = await this.localFor(root, otherRoots, mcpServers)
       if (how !== 'new' && !local.store.has(sessionId))
         throw new Failure('notFound', `There is no chat "${sessionId}" for ${root}.`)
       requireModel(local)
@@ -106,12 +107,12 @@ export class Chats {
     await chat?.close()
   }
 
-  private async localFor(root: string, servers: McpServer[]): Promise<Local> {
-    const key = JSON.stringify([root, servers])
+  private async localFor(root: string, otherRoots: string[], servers: McpServer[]): Promise<Local> {
+    const key = JSON.stringify([root, otherRoots, servers])
     const known = this.locals.get(key)
     await known?.reload()
     const overrides = [...(this.options.overrides ?? []), layerOf(servers)]
-    const local = known ?? (await Local.open({ ...this.options, root, overrides }))
+    const local = known ?? (await Local.open({ ...this.options, root, otherRoots, overrides }))
     this.locals.set(key, local)
     return local
   }

@@ -1,8 +1,8 @@
-/** What the user can choose for one session: the mode, the model and the effort, and which commands to run. */
-import type { AvailableCommand, SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk'
+/** What the user can choose for one session: the mode, the model and the effort. */
+import type { SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk'
 import { whoLocked } from '../core/managed'
 import type { Effort } from '../core/settings/models'
-import type { Offer, SkillInfo } from '../protocol/offer'
+import type { Offer } from '../protocol/offer'
 import type { Local, LocalOptions } from '../wiring/local'
 import { Models } from '../wiring/models'
 import { notInForce } from '../wiring/trouble'
@@ -99,14 +99,3 @@ export const modeOption = ({ currentModeId, availableModes }: SessionModeState):
   currentValue: currentModeId,
   options: availableModes.map(({ id, name, description }) => ({ value: id, name, description })),
 })
-
-/** Unlisted commands are here too, since a client may refuse to send one that it has not been told of. */
-export function commandsOf({ commands, skills, workflows, harnesses }: Offer): AvailableCommand[] {
-  const all: Omit<SkillInfo, 'origin' | 'path'>[] = [...commands, ...skills, ...workflows, ...harnesses]
-  const byName = new Map(all.map((each) => [each.name, each]))
-  return [...byName.values()].map(({ name, description, argumentHint }) => ({
-    name,
-    description,
-    input: { hint: argumentHint ?? '' },
-  }))
-}

@@ -1,10 +1,8 @@
 /** What a turn can leave for the user to decide: a pause, a plan, or suggestions. Each answer is a message. */
-import { readFile } from 'node:fs/promises'
 import { asMarkdown } from '../core/text'
 import type { Prompt, Proposal, StuckEntry, Suggestion } from '../protocol/entries'
-import { revealHidden } from '../protocol/hidden'
 import { ANOTHER_APPROACH, PATTERNS, spentLine, stepLine } from '../protocol/stuck'
-import { toLf } from '../tools/editing/line-ends'
+import { proposalText } from '../wiring/driving'
 import type { Option } from './asker'
 import type { Prompting } from './prompt'
 import { diffOf, fenced, prose } from './views'
@@ -71,9 +69,10 @@ export class Decisions {
     return text
   }
 
-  private async approval({ noun, title, path }: Proposal): Promise<string | undefined> {
+  private async approval(proposal: Proposal): Promise<string | undefined> {
+    const { noun, title, path } = proposal
     const { asker, outbox, stop } = this.prompting
-    outbox.say(revealHidden(toLf(await readFile(path, 'utf8'))))
+    outbox.say(proposalText(proposal))
     const options: Reply[] = [
       { id: 'approve', name: `Approve the ${noun}`, kind: 'allow_once', value: '/approve' },
       { id: 'later', name: 'Not yet', kind: 'reject_once', value: '' },

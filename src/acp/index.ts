@@ -14,7 +14,7 @@ const INTRODUCTION: InitializeResponse = {
     loadSession: true,
     promptCapabilities: { image: true, embeddedContext: true },
     mcpCapabilities: { http: true, sse: true },
-    sessionCapabilities: { list: {}, resume: {}, close: {} },
+    sessionCapabilities: { list: {}, resume: {}, close: {}, additionalDirectories: {} },
   },
 }
 

@@ -44,3 +44,7 @@ export function browserHere(readLine: ReadLine): Browser {
     },
   }
 }
+
+export function checkKey(key: string): void {
+  if (/[^!-~]/.test(key)) throw new Error('That is not a key: it has a space or an unusual character in it.')
+}

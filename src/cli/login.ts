@@ -2,7 +2,7 @@
 import type { Accounts, Way } from '../features/accounts'
 import { lacksUrl, type Provider } from '../models/providers'
 import type { Local } from '../wiring/local'
-import { browserHere, type ReadLine, withHiddenInput } from './input'
+import { browserHere, checkKey, type ReadLine, withHiddenInput } from './input'
 import { type Flags, UsageError } from './options'
 import { printAside, printJson, printOut } from './print'
 
@@ -69,6 +69,6 @@ async function login(accounts: Accounts, url: string, { device }: Flags, readLin
 async function askForKey(url: string, way: Way | undefined, readLine: ReadLine): Promise<string | undefined> {
   printAside(`Paste the key for ${url}, which is not shown${way ? `, or press Enter for "${way.name}"` : ''}:`)
   const key = await readLine()
-  if (key && /[^!-~]/.test(key)) throw new Error('That is not a key: it has a space or an unusual character in it.')
+  if (key) checkKey(key)
   return key
 }

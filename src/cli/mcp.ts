@@ -11,23 +11,17 @@ import { printAside, printJson, printOut } from './print'
 export async function mcpCommand([verb, name, ...extra]: string[], { hub }: Local, { json }: Flags): Promise<number> {
   if (verb && (verb !== 'login' || !name || extra.length > 0))
     throw new UsageError('Use "tiller mcp" or "tiller mcp login NAME".')
-  try {
-    await hub.refresh()
-    const servers = name ? [await withHiddenInput((readLine) => login(hub, name, readLine))] : hub.servers
-    await Promise.all(servers.map((server) => server.started))
-    for (const problem of hub.problems) printAside(problem)
-    if (servers.length === 0) printAside('No MCP server is configured.')
-    for (const server of servers) {
-      const { state, problem, tools } = server
-      if (json) printJson({ name: server.name, state, problem, tools: tools.map(({ ownName }) => ownName) })
-      else printOut(`${describe(server)}\n`)
-    }
-    return hub.problems.length === 0 && servers.every(({ state }) => state === 'running' || state === 'disabled')
-      ? 0
-      : 1
-  } finally {
-    await hub.close()
+  await hub.refresh()
+  const servers = name ? [await withHiddenInput((readLine) => login(hub, name, readLine))] : hub.servers
+  await Promise.all(servers.map((server) => server.started))
+  for (const problem of hub.problems) printAside(problem)
+  if (servers.length === 0) printAside('No MCP server is configured.')
+  for (const server of servers) {
+    const { state, problem, tools } = server
+    if (json) printJson({ name: server.name, state, problem, tools: tools.map(({ ownName }) => ownName) })
+    else printOut(`${describe(server)}\n`)
   }
+  return hub.problems.length === 0 && servers.every(({ state }) => state === 'running' || state === 'disabled') ? 0 : 1
 }
 
 function describe(server: Server): string {

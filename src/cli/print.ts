@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import type { Session } from '../core/session'
 import { withoutControls } from '../core/text'
 import { revealHidden } from '../protocol/hidden'
 import { reduceSuggestions } from '../protocol/reduce'
+import { proposalText } from '../wiring/driving'
 
 export const printOut = (text: string): void => void process.stdout.write(withoutControls(text))
 
@@ -15,7 +16,7 @@ export const printJson = (value: unknown): void => void process.stdout.write(`${
 export function printProposal({ id, conversation }: Session, report: (markdown: string) => void): void {
   const { proposal } = conversation.work
   if (!proposal || proposal.approved || !existsSync(proposal.path)) return
-  report(revealHidden(readFileSync(proposal.path, 'utf8').replaceAll('\r\n', '\n').trimEnd()))
+  report(proposalText(proposal))
   printAside(
     `\nEdit the ${proposal.noun} in ${proposal.path} if you like. To carry it out: tiller -r ${id} -p /approve`,
   )

@@ -1,7 +1,10 @@
 /** What the terminal, ACP and the library all do with a session. */
+import { existsSync, readFileSync } from 'node:fs'
 import type { Session } from '../core/session'
-import { isActive } from '../protocol/entries'
+import { isActive, type Proposal } from '../protocol/entries'
+import { revealHidden } from '../protocol/hidden'
 import type { Offer } from '../protocol/offer'
+import { toLf } from '../tools/editing/line-ends'
 import type { TillerSession } from './index'
 
 /** Gives the mode's own name. `refusal` makes the front end's kind of error. */
@@ -23,3 +26,7 @@ export async function stopChildren({ children }: TillerSession): Promise<void> {
   const active = children.isBusy ? children.roster.all.filter(isActive) : []
   await Promise.allSettled(active.map(({ id }) => children.cancel(id)))
 }
+
+/** A plan or spec as it is to be approved: with the user's edits, and nothing hidden. */
+export const proposalText = ({ path }: Proposal): string =>
+  existsSync(path) ? revealHidden(toLf(readFileSync(path, 'utf8')).trimEnd()) : ''

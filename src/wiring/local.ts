@@ -1,4 +1,4 @@
-/** One folder on the disk, with its settings, models and MCP servers: what every front end but VS Code starts from. */
+/** A project on the disk, with its settings, models and MCP servers: what every front end but VS Code starts from. */
 import type { Log } from '../core/log'
 import type { Workspace } from '../core/workspace'
 import { Accounts } from '../features/accounts'
@@ -15,6 +15,8 @@ import { openHub, openShell } from './processes'
 export interface LocalOptions extends ConfigSources, Pick<ModelsHost, 'given' | 'projectEndpoints'> {
   /** The folder of the built files. */
   assets: string
+  /** More folders to work in. The settings and the chats are those of `root`. */
+  otherRoots?: string[]
   /** What the settings and models read in place of `env`. No command sees them. */
   variables?: NodeJS.ProcessEnv
 }
@@ -23,6 +25,7 @@ const configOf = (options: LocalOptions): Promise<Config> =>
   loadConfig({ ...options, env: options.variables ?? options.env })
 
 export class Local {
+  readonly roots: Workspace['roots']
   readonly store: SessionStore
   readonly accounts: Accounts
   readonly models: Models
@@ -38,10 +41,11 @@ export class Local {
     private readonly options: LocalOptions,
     public config: Config,
   ) {
-    const { env, variables = env, root, given, projectEndpoints } = options
+    const { env, variables = env, root, otherRoots = [], given, projectEndpoints } = options
     const secrets = secretFile(config.home)
     const current = (): Config => this.config
-    this.store = new SessionStore(config.home, [root])
+    this.roots = [root, ...otherRoots]
+    this.store = new SessionStore(config.home, this.roots)
     this.accounts = new Accounts({
       home: config.home,
       secrets,
@@ -49,7 +53,7 @@ export class Local {
       managed: () => this.config.managed,
     })
     this.models = new Models({ config: current, env: variables, accounts: this.accounts, given, projectEndpoints })
-    this.hub = openHub({ env, secrets, config: current, roots: () => [root] })
+    this.hub = openHub({ env, secrets, config: current, roots: () => this.roots })
   }
 
   /** Takes up what has changed on disk. */
@@ -58,18 +62,18 @@ export class Local {
     await this.models.refresh()
   }
 
-  workspaceAt(root: string): Workspace {
-    return diskWorkspace([root], openShell(this.config, this.options.env))
+  openWorkspace(roots = this.roots): Workspace {
+    return diskWorkspace(roots, openShell(this.config, this.options.env))
   }
 
   /** By default nobody is there to ask. */
   openSession(log: Log, own: Partial<SessionOptions> = {}): TillerSession {
-    const { env, assets, root } = this.options
+    const { env, assets } = this.options
     const { accounts, hub, models } = this
     return openSession({
       ...{ log, env, assets, accounts, hub },
-      workspace: own.workspace ?? this.workspaceAt(root),
-      workspaceAt: (folder) => this.workspaceAt(folder),
+      workspace: own.workspace ?? this.openWorkspace(),
+      workspaceAt: (folder) => this.openWorkspace([folder]),
       config: () => this.config,
       reloadConfig: () => this.reload(),
       model: (name) => models.get(name),

@@ -121,7 +121,6 @@ test('cancelling ends an open question or a command, and denying or always allow
   editor.answers.push('allow')
   const running = acp.prompt('Run')
   const pid = await until(() => /\d+/.exec(project.read('pid'))[0])
-  await expect(acp.prompt('More')).rejects.toThrow('still running')
   await acp.cancel()
   expect([await running, isRunning(pid)]).toEqual(['cancelled', false])
 
@@ -134,6 +133,53 @@ test('cancelling ends an open question or a command, and denying or always allow
   const shown = JSON.stringify(editor.asked)
   expect(shown).toContain('$ touch a.txt # \\\\u202e')
   expect(shown).not.toContain('\u202e')
+})
+
+test('a prompt during another waits, and a cancel stops both but not the one that follows it', async () => {
+  const [first, third] = [gate('One.'), gate('Never.')]
+  const acp = await startSession({ script: [first, 'Two.', third, 'Five.'] })
+  const prompts = [acp.prompt('First'), acp.prompt('Second')]
+  await first.reached
+  first.open()
+  prompts.push(acp.prompt('Third'), acp.prompt('Fourth'))
+  await third.reached
+  void acp.cancel()
+  prompts.push(acp.prompt('Fifth'))
+  expect(await Promise.all(prompts)).toEqual(['end_turn', 'end_turn', 'cancelled', 'cancelled', 'end_turn'])
+  expect(transcript(acp.mock.requests.at(-1))).toMatch(/First\nOne.\nSecond\nTwo.\nThird.*Fifth/s)
+  expect(transcript(acp.mock.requests.at(-1))).not.toContain('Fourth')
+})
+
+test('an additional folder is part of the project, and the terminal’s own commands work on it', async () => {
+  const other = tempProject({ 'b.txt': 'one\n' })
+  const acp = await startSession({
+    ...{ additionalDirectories: [other.root], capabilities: EVERYTHING },
+    script: [call('read_file', { file_path: other.path('b.txt') }), edit(other.path('b.txt'), 'one', 'two'), 'Done.'],
+  })
+  const { agent, editor, mock, project } = acp
+  expect(acp.introduction.agentCapabilities.sessionCapabilities.additionalDirectories).toEqual({})
+  await acp.prompt('Change it')
+  expect(transcript(mock.requests[0])).toContain(other.root)
+  expect([other.read('b.txt'), editor.written, editor.asked]).toEqual(['two\n', [other.path('b.txt')], []])
+  const relative = { cwd: project.root, mcpServers: [], additionalDirectories: ['other'] }
+  await expect(agent.request('session/new', relative)).rejects.toThrow('absolute')
+
+  await acp.prompt('/diff')
+  expect(JSON.stringify(acp.calls().at(-1))).toMatch(/b.txt \+1 −1.*-one\\n\+two/)
+  await acp.prompt('/undo')
+  expect(other.read('b.txt')).toBe('one\n')
+  await expect(acp.prompt('/undo')).rejects.toThrow('no turn to undo')
+  await expect(acp.prompt('/redo it')).rejects.toThrow('with nothing after it')
+  for (const command of ['/redo', '/help', '/memory', '/save Mine', '/model other']) await acp.prompt(command)
+  expect([other.read('b.txt'), mock.requests.length]).toEqual(['two\n', 3])
+  expect(acp.said()).toMatch(
+    /Undid the turn.*Redid it.*\/undo.*\/compact.*nothing yet.*Saved as "Mine".*custom\/other/s,
+  )
+  expect(acp.updates('config_option_update').at(-1).configOptions[1].currentValue).toBe('custom/other')
+  expect(acp.updates('available_commands_update')[0].availableCommands).toContainEqual({
+    name: 'undo',
+    description: expect.any(String),
+  })
 })
 
 test('each session has its own mode, model and effort, and choices, plans and suggestions are asked', async () => {

@@ -100,6 +100,7 @@ export async function startSession({
   script = [],
   settings,
   mcpServers = [],
+  additionalDirectories,
   env,
   ...options
 } = {}) {
@@ -108,7 +109,7 @@ export async function startSession({
   if (settings) writeFiles(project.home, { 'config.jsonc': JSON.stringify(settings) })
   const model = { TILLER_BASE_URL: mock.baseUrl, TILLER_MODEL: MODEL, TILLER_API_KEY: KEY }
   const acp = await startAgent({ project, env: { ...model, ...env }, ...options })
-  const session = await acp.agent.request('session/new', { cwd: project.root, mcpServers })
+  const session = await acp.agent.request('session/new', { cwd: project.root, mcpServers, additionalDirectories })
   const { sessionId } = session
   const blocks = (parts) => parts.map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part))
   return {

@@ -25,8 +25,8 @@ export function clientFiles(disk: Workspace, peer: Peer): Pick<Workspace, 'readB
   const agreed = new Map<string, string>()
 
   async function isInProject(path: string): Promise<boolean> {
-    const [root] = disk.roots
-    return isInside(root, path) && isInside(await disk.realPath(root), await disk.realPath(path))
+    const root = disk.roots.find((each) => isInside(each, path))
+    return root !== undefined && isInside(await disk.realPath(root), await disk.realPath(path))
   }
 
   return {

@@ -1,19 +1,11 @@
 /** What the front end's own slash commands do in a terminal. */
-import { homedir } from 'node:os'
-import { diffView } from '../../core/diff'
-import { decode } from '../../core/encoding'
 import type { Log } from '../../core/log'
-import { locate } from '../../core/paths'
 import { oneLine } from '../../core/text'
-import { MemoryFile } from '../../features/memory'
-import type { FileState } from '../../features/undo/file-state'
-import { without } from '../../features/undo/trail'
 import { minuteOf } from '../../node/history/time'
-import { realPath } from '../../node/real-path'
 import { helpText, TERMINAL_COMMANDS } from '../../protocol/commands'
-import { asMarkdown } from '../../protocol/markdown'
+import { describeUndoing, diffsOf, NO_CHANGES, type Undoing, undoOrRedo } from '../../wiring/changes'
+import { remembered } from '../../wiring/remembered'
 import { indented, renderView } from '../render/views'
-import { describeUndoing, type Undoing, undoOrRedo } from '../undo'
 import { connect, pickModel, useModel } from './connect'
 import { heading } from './menus'
 import type { Repl } from './repl'
@@ -41,7 +33,7 @@ export const COMMANDS: Record<Name, (repl: Repl, argument: string) => unknown> =
   diff,
   undo: async (repl) => tellUndoing(repl, await undoOrRedo(repl.session.undo, 'undo')),
   redo: async (repl) => tellUndoing(repl, await undoOrRedo(repl.session.undo, 'redo')),
-  memory,
+  memory: async ({ local, workspace, transcript }) => transcript.report(await remembered(local.config, workspace)),
   model: (repl, name) => (name ? useModel(repl, name) : pickModel(repl)),
   connect,
   quit: (repl) => repl.quit(),
@@ -109,36 +101,13 @@ function save({ session, local: { store }, transcript }: Repl, title: string): v
 }
 
 async function diff({ session: { undo }, local, transcript }: Repl): Promise<void> {
-  const textOf = async (state?: FileState): Promise<string | undefined> =>
-    state ? (await decode(state.bytes))?.text : ''
-  let isEmpty = true
-  for (const path of undo.paths().sort()) {
-    const trail = await undo.review(path)
-    if (!trail) continue
-    isEmpty = false
-    const location = locate([realPath(local.config.root)], path)
-    const [before, after] = [await textOf(without(trail, trail.marks).state), await textOf(trail.state)]
-    const view = before === undefined || after === undefined ? undefined : diffView(location, before, after)
-    const title = `${location.label} ${view ? `+${view.added} −${view.removed}` : '(not text)'}`
-    transcript.print([...heading(title), ...indented(view?.patch ? renderView(view) : [])])
-  }
-  if (isEmpty) transcript.aside('Tiller has no changes to show in this chat.')
+  const diffs = await diffsOf(undo, local.config.root)
+  for (const { title, view } of diffs) transcript.print([...heading(title), ...indented(view ? renderView(view) : [])])
+  if (diffs.length === 0) transcript.aside(NO_CHANGES)
 }
 
 export function tellUndoing({ local, transcript }: Repl, undoing: Undoing): void {
   const { done, caveats } = describeUndoing(undoing, local.config.root)
   transcript.aside(done)
   for (const caveat of caveats) transcript.aside(caveat, 'warning')
-}
-
-async function memory({ local, workspace, transcript }: Repl): Promise<void> {
-  const { home, root } = local.config
-  for (const scope of ['project', 'global'] as const) {
-    const file = new MemoryFile(scope, { tillerHome: home, userHome: homedir(), root })
-    const { text, entries } = await file.read(workspace)
-    const title = `**${scope === 'project' ? 'This project' : 'Every project'}**`
-    transcript.report(
-      entries.length > 0 ? `${title}: ${asMarkdown(file.location.path)}\n\n${text}` : `${title}: nothing yet.`,
-    )
-  }
 }

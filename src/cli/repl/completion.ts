@@ -1,7 +1,7 @@
 /** What is suggested after a `/` or an `@`. */
-import fuzzysort from 'fuzzysort'
-import { shortPath } from '../../core/paths'
+
 import type { Workspace } from '../../core/workspace'
+import { findNames, mentionOf } from '../../features/mentions/names'
 import { invocables, TERMINAL_COMMANDS } from '../../protocol/commands'
 import type { Offer } from '../../protocol/offer'
 
@@ -21,13 +21,13 @@ export function completer(
   workspace: Workspace,
   offer: () => Promise<Offer>,
 ): (before: string) => Promise<Suggestion[]> {
-  const [names, offered] = [recent(() => listNames(workspace)), recent(offer)]
+  const offered = recent(offer)
   return async (before) => {
     const word = wordAt(before)
     const query = word.slice(1)
-    if (word.startsWith('@')) return mentions(await names(), query)
+    if (word.startsWith('@')) return mentions(workspace, query)
     if (!word) return []
-    const current = await offered()
+    const [current, { default: fuzzysort }] = await Promise.all([offered(), import('fuzzysort')])
     // Within a message only a skill works, and a slash may as well start a path.
     const isFirst = before.trimStart() === word
     const all = isFirst ? invocables(TERMINAL_COMMANDS, current).flatMap(([, each]) => each) : current.skills
@@ -40,25 +40,12 @@ export function completer(
   }
 }
 
-function mentions(names: string[], query: string): Suggestion[] {
-  const found = query
-    ? fuzzysort.go(query, names, { limit: LIMIT, threshold: 0 }).map(({ target }) => target)
-    : names
-        .filter((name) => !/\/./.test(name))
-        .sort()
-        .slice(0, LIMIT)
-  const changes = 'changes'.startsWith(query) ? [{ insert: '@changes ', detail: 'Uncommitted git changes' }] : []
+async function mentions(workspace: Workspace, query: string): Promise<Suggestion[]> {
+  const names = await findNames(workspace, query, LIMIT)
   // A folder stays open, so that its files are suggested next.
-  const mention = (name: string): string =>
-    /[\s`]|[.,;:!?)]$/.test(name) ? `@"${name}" ` : name.endsWith('/') ? `@${name}` : `@${name} `
-  return [...found.map((name) => ({ insert: mention(name), detail: '' })), ...changes]
-}
-
-/** Every file, and every folder with a slash at its end. */
-async function listNames(workspace: Workspace): Promise<string[]> {
-  const files = (await workspace.listFiles(workspace.roots)).map((path) => shortPath(workspace.roots, path))
-  const folders = files.flatMap((file) => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index + 1)))
-  return [...files, ...new Set(folders)]
+  const inserts = names.map(mentionOf).map((mention) => (mention.endsWith('/') ? mention : `${mention} `))
+  const changes = 'changes'.startsWith(query) ? [{ insert: '@changes ', detail: 'Uncommitted git changes' }] : []
+  return [...inserts.map((insert) => ({ insert, detail: '' })), ...changes]
 }
 
 function recent<T>(load: () => Promise<T>): () => Promise<T> {

@@ -4,6 +4,7 @@ import { PRESETS } from '../../models/presets'
 import { lacksUrl, type Provider, providerAt, trimUrl } from '../../models/providers'
 import { saveSetting } from '../../node/user-settings'
 import type { Listing } from '../../wiring/models'
+import { checkKey } from '../input'
 import { runDemo } from '../one-turn'
 import { isCapable } from '../render/style'
 import { heading } from './menus'
@@ -74,7 +75,7 @@ async function authorize({ local, menus }: Repl, { name, baseUrl, api, preset }:
     other: { hint: hints.filter(Boolean).join('\n') || 'It is not shown.', value: (text) => text, isSecret: true },
   })
   if (!key) return false
-  if (/[^!-~]/.test(key)) throw new Error('That is not a key: it has a space or an unusual character in it.')
+  checkKey(key)
   await verifyKey({ baseUrl, api, credential: { kind: 'key', token: async () => key } })
   await accounts.storeKey(baseUrl, key)
   return true

@@ -1,16 +1,16 @@
 /** What waits for the user in a chat: a question, a pause, a plan or a suggestion. Each becomes a menu. */
 
-import { existsSync, readFileSync } from 'node:fs'
 import type { Chat } from '../../protocol/chat'
 import type { Answer, Proposal, Question, StuckEntry, Suggestion } from '../../protocol/entries'
 import { revealHidden } from '../../protocol/hidden'
 import { stepVerb } from '../../protocol/steps'
 import { ANOTHER_APPROACH } from '../../protocol/stuck'
+import { rewindTo } from '../../wiring/changes'
+import { proposalText } from '../../wiring/driving'
 import { columns, wrap } from '../render/layout'
 import { renderMarkdown } from '../render/markdown'
 import { dim } from '../render/style'
 import { indented, renderView } from '../render/views'
-import { rewindTo } from '../undo'
 import { tellUndoing } from './commands'
 import { pickModel } from './connect'
 import { heading, type Menu, type Option } from './menus'
@@ -122,10 +122,11 @@ async function handoffMenu(repl: Repl, { brief, loopStart }: StuckEntry, dismiss
   }
 }
 
-function proposalMenu(repl: Repl, { noun, path }: Proposal): Menu<Action> {
+function proposalMenu(repl: Repl, proposal: Proposal): Menu<Action> {
+  const { noun, path } = proposal
   return {
     lines: [
-      ...renderMarkdown(revealHidden(existsSync(path) ? readFileSync(path, 'utf8').replaceAll('\r\n', '\n') : '')),
+      ...renderMarkdown(proposalText(proposal)),
       ...heading(`Carry out this ${noun}?`),
       dim(`Your edits count: ${revealHidden(path)}`),
     ],

@@ -167,7 +167,7 @@ export class Repl {
   }
 
   private open(log: Log): void {
-    const workspace = this.local.workspaceAt(this.local.config.root)
+    const workspace = this.local.openWorkspace()
     const session = this.local.openSession(log, { workspace, unattended: false })
     const history = session.history()
     Object.assign(this, { workspace, session, canRetry: false })
