@@ -4,6 +4,8 @@ export const meta = {
   argumentHint: 'what to build',
 }
 
+const { asCode, asMarkdown, isText, listOf, object } = kit
+
 const USAGE = 'Use `/compose WHAT TO BUILD`, or `/compose {"task": "…", "checks": ["npm test"], "merge": false}`.'
 const OPTIONS = ['task', 'checks', 'merge']
 const READING = ['read_file', 'grep', 'glob']
@@ -14,17 +16,11 @@ const DIFF_CHARACTERS = 60_000
 const FRESH = 'The checks run in a fresh copy, without the files that git ignores.'
 
 const text = { type: 'string', minLength: 1 }
-const list = (items, limits) => ({ type: 'array', items, ...limits })
-const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) })
 const DESIGN = object({
   title: text,
-  tasks: list(object({ id: text, brief: text, after: list(text) }), { minItems: 1, maxItems: MAX_TASKS }),
+  tasks: listOf(object({ id: text, brief: text, after: listOf(text) }), { minItems: 1, maxItems: MAX_TASKS }),
 })
-const REVIEW = object({ approved: { type: 'boolean' }, blockers: list(text), summary: text })
-
-const isText = (value) => typeof value === 'string' && value.trim() !== ''
-const plain = (words) => words.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|]/g, '\\$&')
-const block = (output) => output.trimEnd().replace(/^/gm, '    ')
+const REVIEW = object({ approved: { type: 'boolean' }, blockers: listOf(text), summary: text })
 
 const given = typeof args === 'string' ? { task: args } : args
 if (Object.keys(given).some((key) => !OPTIONS.includes(key)) || typeof (given.merge ?? true) !== 'boolean')
@@ -43,7 +39,8 @@ const story = []
 phase('Baseline')
 for (const check of checks) {
   check.before = await run(check.command, integration)
-  if (check.before.error) return finish(false, `${plain(check.command)} could not run. ${plain(check.before.output)}`)
+  if (check.before.error)
+    return finish(false, `${asMarkdown(check.command)} could not run. ${asMarkdown(check.before.output)}`)
   if (check.before.ok) continue
   // An exit code cannot tell an old failure from a new one, so only the user can excuse it.
   const answer = await ask(`${check.command} fails already. Must it pass at the end?`, ['It must pass', 'Leave it out'])
@@ -77,15 +74,16 @@ phase('Implement')
 for (const wave of waves) {
   const answers = await parallel(wave.map((part) => () => implement(part)))
   const failed = wave.filter((_, index) => !answers[index]).map(({ id }) => id)
-  if (failed.length > 0) return finish(false, `These tasks were not finished: ${plain(failed.join(', '))}.`)
+  if (failed.length > 0) return finish(false, `These tasks were not finished: ${asMarkdown(failed.join(', '))}.`)
   for (const part of wave)
-    if (!(await integrate(part))) return finish(false, `The conflicts of task ${plain(part.id)} were not resolved.`)
+    if (!(await integrate(part)))
+      return finish(false, `The conflicts of task ${asMarkdown(part.id)} were not resolved.`)
 }
 
 for (let round = 1; ; round++) {
   if ((await integration.changes()).length === 0) return finish(false, 'No file was changed.')
   const problem = await conclude(round <= FIX_ROUNDS)
-  if (!problem) return finish(true, given.merge === false ? 'It is verified and approved.' : plain(design.title))
+  if (!problem) return finish(true, given.merge === false ? 'It is verified and approved.' : asMarkdown(design.title))
   if (!problem.fix || round > FIX_ROUNDS) return finish(false, problem.reason)
   phase('Fix')
   story.push(`Fix round ${round}: ${problem.reason}`)
@@ -146,11 +144,11 @@ async function integrate(part) {
     const { merged, files } = await tree.merge(`${design.title}: ${part.id}`, { catchUp: tries < TRIES })
     if (merged) break
     if (tries === TRIES) return false
-    story.push(`Task ${plain(part.id)} met a conflict in ${plain(files.join(', '))}.`)
+    story.push(`Task ${asMarkdown(part.id)} met a conflict in ${asMarkdown(files.join(', '))}.`)
     const prompt = `${resolving(files)}\n\nThe task here was: ${part.brief}`
     if (!(await agent(prompt, { label: `Resolve ${part.id}`, worktree: tree }))) return false
   }
-  story.push(`Task ${plain(part.id)} is implemented.`)
+  story.push(`Task ${asMarkdown(part.id)} is implemented.`)
   return true
 }
 
@@ -178,7 +176,7 @@ async function verify() {
   await bench.discard()
   const failing = required.filter(({ after }) => !after.ok)
   if (failing.length === 0) return
-  const reason = `These checks did not pass: ${plain(failing.map(({ command }) => command).join(', '))}.`
+  const reason = `These checks did not pass: ${asMarkdown(failing.map(({ command }) => command).join(', '))}.`
   if (failing.some(({ after }) => after.error)) return { reason }
   const describe = ({ command, before, after }) =>
     `${command} ${before.ok ? 'passed' : 'failed too'} before the work began. It now fails:\n${after.output}`
@@ -198,10 +196,10 @@ ${diff.length > DIFF_CHARACTERS ? 'The diff is cut here. Read the remaining file
     { label: 'Review', schema: REVIEW, tools: READING, worktree: integration },
   )
   if (!verdict) return { reason: 'The reviewer failed, so the work is not approved. `/workflow resume` asks again.' }
-  story.push(`Review: ${plain(verdict.summary)}`)
+  story.push(`Review: ${asMarkdown(verdict.summary)}`)
   if (verdict.approved && verdict.blockers.length === 0) return
   const findings = verdict.blockers.join('\n') || verdict.summary
-  return { reason: `The reviewer did not approve: ${plain(findings)}`, fix: `A reviewer found:\n${findings}` }
+  return { reason: `The reviewer did not approve: ${asMarkdown(findings)}`, fix: `A reviewer found:\n${findings}` }
 }
 
 async function deliver(version, catchUp) {
@@ -209,11 +207,11 @@ async function deliver(version, catchUp) {
   phase('Merge')
   try {
     const { merged, files } = await integration.merge(design.title, { version, catchUp })
-    const names = plain(files.join(', '))
+    const names = asMarkdown(files.join(', '))
     if (!merged) return { reason: `It conflicts with your changes in ${names}.`, fix: resolving(files) }
     story.push(`Merged ${names}.`)
   } catch (error) {
-    return { reason: `It is verified and approved, but the merge was refused. ${plain(error.message)}` }
+    return { reason: `It is verified and approved, but the merge was refused. ${asMarkdown(error.message)}` }
   }
 }
 
@@ -221,12 +219,12 @@ function finish(ok, outcome) {
   phase('Report')
   const word = (result) => (!result || result.error ? 'not run' : result.ok ? 'passed' : 'failed')
   const row = ({ command, before, after, isExcused }) =>
-    `| ${plain(command)} | ${word(before)} | ${isExcused ? 'left out' : word(after)} |`
+    `| ${asMarkdown(command)} | ${word(before)} | ${isExcused ? 'left out' : word(after)} |`
   const sections = [
     `**${ok && given.merge !== false ? 'Merged' : 'Not merged'}.** ${outcome}`,
     story.map((line) => `- ${line}`).join('\n'),
     ['| Check | Before | After |', '| --- | --- | --- |', ...checks.map(row)].join('\n'),
-    ...checks.map(({ after }) => after && !after.ok && block(after.output.slice(-1000))),
+    ...checks.map(({ after }) => after && !after.ok && asCode(after.output.slice(-1000))),
   ]
   return { ok, report: sections.filter((section) => isText(section)).join('\n\n') }
 }

@@ -4,6 +4,8 @@ export const meta = {
   argumentHint: '[--quick | --deep] QUESTION',
 }
 
+const { asMarkdown, listOf, object, quotedIn } = kit
+
 /** How many queries to plan, how many pages to read for each, and how many more queries may fill gaps. */
 const DEPTHS = {
   quick: { angles: 3, pagesEach: 2, followUps: 0 },
@@ -12,35 +14,11 @@ const DEPTHS = {
 }
 
 const text = { type: 'string' }
-const listOf = (items, minItems = 0) => ({ type: 'array', items, minItems })
-const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) })
 const PARAGRAPH = object({ text, cites: listOf({ type: 'integer' }) })
-const DRAFT = object({ sections: listOf(object({ heading: text, paragraphs: listOf(PARAGRAPH, 1) }), 1) })
+const SECTION = object({ heading: text, paragraphs: listOf(PARAGRAPH, { minItems: 1 }) })
+const DRAFT = object({ sections: listOf(SECTION, { minItems: 1 }) })
 
-const oneLine = (words) => words.replace(/\s+/g, ' ').trim()
-const escaped = (words) => oneLine(words).replace(/[\\`*_~[\]<>&|#@:]|(?<=www)\./gi, '\\$&')
-const plain = (words) => oneLine(words.replace(/[*_`"“”'‘’]/g, '')).toLowerCase()
 const think = (label, prompt, schema) => agent(prompt, { label, schema, tools: [] })
-
-/** A letter or digit, in a script that parts its words with spaces. */
-const WORD = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])[\p{L}\p{M}\p{N}]`
-/** Matches around a cut, marked by a line break, that falls within a word or parts a number from its sign or digits. */
-const SPLIT = new RegExp(
-  [
-    String.raw`${WORD}(?:\n|[-‐‑]\n|\n[-‐‑])${WORD}`,
-    String.raw`[-+−–±<>≤≥~≈.\p{Sc}]\n[.\p{Sc}]?\d`,
-    String.raw`\d(?:[.,:/–]\n|\n[.,:/–])\d|\d\n[%‰]|\d(?: \n|\n )\d{3}`,
-  ].join('|'),
-  'u',
-)
-
-/** Whether the text has these words whole: "unsafe" does not say "safe", nor "15%" "5%". */
-function says(whole, words) {
-  const isCut = (at) => SPLIT.test(`${whole.slice(Math.max(0, at - 3), at)}\n${whole.slice(at, at + 4)}`)
-  for (let at = whole.indexOf(words); at >= 0 && at < whole.length; at = whole.indexOf(words, at + 1))
-    if (!isCut(at) && !isCut(at + words.length)) return true
-  return false
-}
 
 function parse(line) {
   const [flag, depth] = /(?:^|\s)--(quick|standard|deep)(?=\s|$)/.exec(line) ?? ['']
@@ -67,7 +45,7 @@ phase('Plan')
 const plan = await think(
   'Plan',
   `Plan up to ${angles} short web searches, each from another angle. Let one look for contrary evidence.\n\n${brief}`,
-  object({ queries: listOf(text, 1) }),
+  object({ queries: listOf(text, { minItems: 1 }) }),
 )
 if (!plan) throw new Error('No searches could be planned.')
 
@@ -98,7 +76,7 @@ function faultOf({ text, cites }) {
   const unknown = cites.find((id) => !findings[id - 1])
   if (unknown !== undefined) return `There is no finding ${unknown}.`
   const quoted = (text.match(/["“«„][^"“”«»]+["“”»]/g) ?? []).map((words) => words.slice(1, -1).replace(/[.,]$/, ''))
-  const invented = quoted.find((words) => !cites.some((id) => says(plain(findings[id - 1].quote), plain(words))))
+  const invented = quoted.find((words) => !cites.some((id) => quotedIn(findings[id - 1].quote)(words)))
   return invented && `Its findings do not say "${invented}".`
 }
 
@@ -148,13 +126,13 @@ const ok = review?.objections.length === 0
 const cited = [...new Set(paragraphsOf(sections).flatMap(({ cites }) => cites))]
 const marks = (ids) => [...new Set(ids)].map((id) => `\\[${cited.indexOf(id) + 1}\\]`).join('')
 const report = [
-  `# ${escaped(question)}`,
+  `# ${asMarkdown(question)}`,
   !ok && `**Not approved.** ${review ? 'The reviewer objects:' : 'The reviewer gave no answer.'}`,
-  review?.objections.map((objection) => `- ${escaped(objection)}`).join('\n'),
+  review?.objections.map((objection) => `- ${asMarkdown(objection)}`).join('\n'),
   faults.length > 0 && `Paragraphs left out because their citations did not hold: ${faults.length}.`,
   ...sections.flatMap(({ heading, paragraphs }) => [
-    `## ${escaped(heading)}`,
-    ...paragraphs.map(({ text, cites }) => `${escaped(text)} ${marks(cites)}`),
+    `## ${asMarkdown(heading)}`,
+    ...paragraphs.map(({ text, cites }) => `${asMarkdown(text)} ${marks(cites)}`),
   ]),
   `## Sources\n\n${cited.map((id, n) => `${n + 1}. ${findings[id - 1].citation}`).join('\n')}`,
   ...rounds.map(({ unread }) => unread),
@@ -162,4 +140,4 @@ const report = [
   .filter(Boolean)
   .join('\n\n')
 const path = await save('report.md', `${report}\n`)
-return { ok, path, report: `${report}\n\nSaved as ${escaped(path)}` }
+return { ok, path, report: `${report}\n\nSaved as ${asMarkdown(path)}` }

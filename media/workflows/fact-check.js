@@ -4,6 +4,8 @@ export const meta = {
   argumentHint: 'CLAIM',
 }
 
+const { asMarkdown, listOf, object } = kit
+
 const QUERIES = 5
 const PAGES_EACH = 3
 const ARGUMENTS = 8
@@ -16,13 +18,13 @@ const JURORS = {
 }
 
 const text = { type: 'string' }
-const listOf = (items, minItems = 0) => ({ type: 'array', items, minItems })
-const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) })
-const ARGUMENT = object({ statement: text, side: { enum: ['for', 'against'] }, cites: listOf({ type: 'integer' }, 1) })
+const ARGUMENT = object({
+  statement: text,
+  side: { enum: ['for', 'against'] },
+  cites: listOf({ type: 'integer' }, { minItems: 1 }),
+})
 const VOTE = object({ argument: { type: 'integer' }, reason: text, holds: { type: 'boolean' } })
 
-const oneLine = (words) => words.replace(/\s+/g, ' ').trim()
-const escaped = (words) => oneLine(words).replace(/[\\`*_~[\]<>&|#@:]|(?<=www)\./gi, '\\$&')
 const think = (label, prompt, schema) => agent(prompt, { label, schema, tools: [] })
 
 await requires('search')
@@ -35,7 +37,7 @@ const plan = await think(
   `Plan up to ${QUERIES} short web searches to test this claim: for its origin, for primary sources and for rebuttals.
 
 Claim: ${claim}`,
-  object({ queries: listOf(text, 1) }),
+  object({ queries: listOf(text, { minItems: 1 }) }),
 )
 if (!plan) throw new Error('No searches could be planned.')
 
@@ -48,7 +50,7 @@ const { findings, unread, ...sources } = await workflow('find-sources', {
 if (!sources.ok) return { ok: false, report: sources.report }
 
 function conclude(verdict, parts, ok = true) {
-  const report = [`# ${verdict}`, `Claim: ${escaped(claim)}`, ...parts, unread].filter(Boolean).join('\n\n')
+  const report = [`# ${verdict}`, `Claim: ${asMarkdown(claim)}`, ...parts, unread].filter(Boolean).join('\n\n')
   return { ok, verdict, report }
 }
 if (findings.length === 0) return conclude('Not enough evidence', ['No page that was found speaks to it.'])
@@ -79,7 +81,7 @@ const answers = await pipeline(Object.entries(JURORS), ([name, doubt]) =>
 Vote that it holds only if its cited quotes settle the claim for its side. If you are unsure, it does not hold.
 
 ${evidence}\n\nArguments: ${JSON.stringify(cases)}`,
-    object({ votes: listOf(VOTE, cases.length) }),
+    object({ votes: listOf(VOTE, { minItems: cases.length }) }),
   ),
 )
 const ballots = answers.filter(Boolean)
@@ -92,9 +94,9 @@ const judged = cases.map((each) => {
 const stands = (wanted) => judged.some(({ side, ayes }) => side === wanted && ayes >= MAJORITY)
 const describe = ({ statement, side, cites, ayes, objections }) =>
   [
-    `**${side === 'for' ? 'For' : 'Against'}, ${ayes >= MAJORITY ? 'upheld' : 'not upheld'} (${ayes} of 3):** ${escaped(statement)}`,
+    `**${side === 'for' ? 'For' : 'Against'}, ${ayes >= MAJORITY ? 'upheld' : 'not upheld'} (${ayes} of 3):** ${asMarkdown(statement)}`,
     ...[...new Set(cites)].map((id) => `- ${findings[id - 1].citation}`),
-    ...objections.map(({ reason }) => `- A juror objects: ${escaped(reason)}`),
+    ...objections.map(({ reason }) => `- A juror objects: ${asMarkdown(reason)}`),
   ].join('\n')
 
 const parts = [ballots.length < answers.length && `Only ${ballots.length} of 3 jurors voted.`, ...judged.map(describe)]

@@ -4,6 +4,8 @@ export const meta = {
   argumentHint: 'QUESTION',
 }
 
+const { asMarkdown, listOf, object, quotedIn } = kit
+
 // deep-research and fact-check run this with { question, queries, pagesEach, skip }, and use what it returns.
 // The script searches and fetches. The agents that read pages have no tools, so a page has nothing to steer.
 
@@ -13,37 +15,12 @@ const QUOTES_EACH = 5
 const SHORTEST_QUOTE = 15
 
 const text = { type: 'string' }
-const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) })
 const READING = object({
   kind: { enum: ['primary', 'secondary', 'doubtful'] },
-  findings: { type: 'array', items: object({ point: text, quote: text }) },
+  findings: listOf(object({ point: text, quote: text })),
 })
 
-const oneLine = (words) => words.replace(/\s+/g, ' ').trim()
-const escaped = (words) => oneLine(words).replace(/[\\`*_~[\]<>&|#@:]|(?<=www)\./gi, '\\$&')
 const withoutLinks = (markdown) => markdown.replace(/\[([^[\]]{0,300})\]\((?:\\.|[^\s)\\]){0,500}\)/g, '$1')
-/** Typography may differ between a quotation and its page. Words, numbers and their signs may not. */
-const plain = (words) => oneLine(words.replace(/[*_`"“”'‘’]/g, '')).toLowerCase()
-
-/** A letter or digit, in a script that parts its words with spaces. */
-const WORD = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])[\p{L}\p{M}\p{N}]`
-/** Matches around a cut, marked by a line break, that falls within a word or parts a number from its sign or digits. */
-const SPLIT = new RegExp(
-  [
-    String.raw`${WORD}(?:\n|[-‐‑]\n|\n[-‐‑])${WORD}`,
-    String.raw`[-+−–±<>≤≥~≈.\p{Sc}]\n[.\p{Sc}]?\d`,
-    String.raw`\d(?:[.,:/–]\n|\n[.,:/–])\d|\d\n[%‰]|\d(?: \n|\n )\d{3}`,
-  ].join('|'),
-  'u',
-)
-
-/** Whether the text has these words whole: "unsafe" does not say "safe", nor "15%" "5%". */
-function says(whole, words) {
-  const isCut = (at) => SPLIT.test(`${whole.slice(Math.max(0, at - 3), at)}\n${whole.slice(at, at + 4)}`)
-  for (let at = whole.indexOf(words); at >= 0 && at < whole.length; at = whole.indexOf(words, at + 1))
-    if (!isCut(at) && !isCut(at + words.length)) return true
-  return false
-}
 
 /** The passages that share the most words with the topic, in the page's order. */
 function excerpt(page, topic) {
@@ -66,7 +43,7 @@ if (!question) throw new Error('Give a question: /find-sources QUESTION')
 const { queries = [question], pagesEach = 5, skip = [] } = given
 const [tried, read, problems] = [new Set(skip), new Set(skip), []]
 const noting = (what) => (error) => {
-  problems.push(escaped(`${what}: ${error.message}`))
+  problems.push(asMarkdown(`${what}: ${error.message}`))
   return null
 }
 
@@ -85,13 +62,12 @@ ${JSON.stringify({ url, title, page: excerpt(page, `${question} ${query}`) })}`,
     { label: `Read ${url}`, schema: READING, tools: [] },
   )
   if (!reading) throw new Error('Its reader gave no usable answer.')
-  const whole = plain(page)
-  const isGenuine = ({ quote }) => plain(quote).length >= SHORTEST_QUOTE && says(whole, plain(quote))
-  const genuine = reading.findings.filter(isGenuine)
+  const isGenuine = quotedIn(page, SHORTEST_QUOTE)
+  const genuine = reading.findings.filter(({ quote }) => isGenuine(quote))
   if (genuine.length < reading.findings.length) log(`Dropped quotations that are not in ${url}`)
-  const link = `[${escaped(title || url)}](<${url.replace(/[<>\\]/g, encodeURIComponent)}>)`
+  const link = `[${asMarkdown(title || url)}](<${url.replace(/[<>\\]/g, encodeURIComponent)}>)`
   return genuine.slice(0, QUOTES_EACH).map(({ point, quote }) => {
-    return { point, quote, url, kind: reading.kind, citation: `“${escaped(quote)}” ${link}` }
+    return { point, quote, url, kind: reading.kind, citation: `“${asMarkdown(quote)}” ${link}` }
   })
 }
 

@@ -4,6 +4,8 @@ export const meta = {
   argumentHint: 'pipeline|competition|debate ONE,OTHER task',
 }
 
+const { asMarkdown, isText, object } = kit
+
 const USAGE = `Use \`/mix competition codex,MODEL TASK\`, with \`pipeline\`, \`competition\` or \`debate\`, or give JSON:
 
     {"task": "…", "style": "debate", "participants": ["codex", "claude-code"], "checks": ["npm test"], "merge": false}
@@ -17,8 +19,6 @@ const READING = ['read_file', 'grep', 'glob']
 const REPAIRS = 2
 const DIFF_CHARACTERS = 40_000
 
-const isText = (value) => typeof value === 'string' && value.trim() !== ''
-const plain = (words) => words.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|]/g, '\\$&')
 const usage = { ok: false, report: USAGE }
 
 const given = typeof args === 'string' ? parse(args) : args
@@ -40,7 +40,7 @@ if (checks.length === 0 || !checks.every(isText))
 const rows = []
 /** The version of each worktree that passed the checks. No other may be merged. */
 const checked = new Map()
-const note = (who, step, result) => rows.push(`| ${plain(who)} | ${step} | ${plain(result)} |`)
+const note = (who, step, result) => rows.push(`| ${asMarkdown(who)} | ${step} | ${asMarkdown(result)} |`)
 const { tree, verdict, losers = [] } = await { pipeline: relay, competition: compete, debate }[style]()
 const ending = tree ? await deliver() : { ok: false, outcome: '**Not merged.**' }
 const table = ['| Who | Step | Result |', '| --- | --- | --- |', ...rows].join('\n')
@@ -139,7 +139,7 @@ async function buildAndReview({ tree, notes = '', author, reviewer, repairer }) 
   let outcome = await work(author, 'Implement', `Implement this task: ${task}${notes}`, tree)
   for (let repairs = 0; ; repairs++) {
     if (outcome.passed) outcome = await review(reviewer, tree)
-    if (outcome.passed) return { tree, verdict: `It passed the checks, and ${plain(reviewer)} approved it.` }
+    if (outcome.passed) return { tree, verdict: `It passed the checks, and ${asMarkdown(reviewer)} approved it.` }
     if (!outcome.fix || repairs === REPAIRS) return { verdict: 'The work is not both verified and approved.' }
     phase('Repair')
     outcome = await work(repairer, 'Repair', `Repair the work on this task: ${task}\n\n${outcome.fix}`, tree)
@@ -175,7 +175,7 @@ async function compete() {
   const winner = finalists.length === 1 ? finalists[0] : await breakTie(finalists)
   if (!winner) return { verdict: 'Several entries passed the checks, and the judge failed. Choose one yourself.' }
   const losers = entries.filter((entry) => entry !== winner).map(({ tree }) => tree)
-  return { tree: winner.tree, verdict: `${plain(winner.who)} won.`, losers }
+  return { tree: winner.tree, verdict: `${asMarkdown(winner.who)} won.`, losers }
 }
 
 /** The judge is the chat's own model. It is not told who wrote what. */
@@ -192,7 +192,7 @@ async function breakTie(finalists) {
   const choice = await agent(
     `Judge these entries, which all pass the checks. Choose the one that does the task most fully and simply, and never
 one that weakens a test.\n\nTask: ${task}\n\n${diffs.join('\n\n')}`,
-    { label: 'Judge', tools: [], schema: { type: 'object', properties, required: ['entry', 'reason'] } },
+    { label: 'Judge', tools: [], schema: object(properties) },
   )
   const winner = choice && finalists[choice.entry - 1]
   note('The judge', 'Judge', winner ? `chose ${winner.who}: ${choice.reason}` : 'failed to finish')
@@ -206,8 +206,8 @@ async function deliver() {
   if (given.merge === false) return { ok: true, outcome: '**Not merged,** as you asked.' }
   phase('Merge')
   const { merged, files, error } = await tree.merge(task.slice(0, 72), { version }).catch((error) => ({ error }))
-  if (error) return { ok: false, outcome: `**Not merged.** ${plain(error.message)}` }
-  const names = plain(files.join(', '))
+  if (error) return { ok: false, outcome: `**Not merged.** ${asMarkdown(error.message)}` }
+  const names = asMarkdown(files.join(', '))
   if (!merged) return { ok: false, outcome: `**Not merged.** It conflicts with your changes in ${names}.` }
   for (const loser of losers) await loser.discard()
   return { ok: true, outcome: `**Merged** ${names}.` }

@@ -4,6 +4,8 @@ export const meta = {
   argumentHint: 'goal, or {"goal", "command", "metric", "files"}',
 }
 
+const { asCode, asMarkdown, isText, object } = kit
+
 const USAGE = `Use \`/research-experiment GOAL\` and answer the questions, or give JSON:
 
     {"goal": "Parse faster", "command": "node bench.js", "metric": "ms", "files": ["src/**"],
@@ -20,13 +22,8 @@ const DIFF_CHARACTERS = 60_000
 const PLOT_WIDTH = 10
 
 const text = { type: 'string', minLength: 1 }
-const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) })
 const TRIAL = object({ hypothesis: text })
 const AUDIT = object({ genuine: { type: 'boolean' }, reason: text })
-
-const isText = (value) => typeof value === 'string' && value.trim() !== ''
-const plain = (words) => words.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|]/g, '\\$&')
-const block = (output) => output.trimEnd().replace(/^/gm, '    ')
 
 const VALID = {
   goal: isText,
@@ -53,7 +50,7 @@ const misfit = () => Object.keys(given).find((key) => !Object.hasOwn(VALID, key)
 await requires('git')
 for (const [key, question] of Object.entries({ ...QUESTIONS, better: ['Which is better?', ['lower', 'higher']] }))
   if (!misfit()) given[key] ??= await ask(...question)
-if (misfit()) return { ok: false, report: `"${plain(misfit())}" is missing, invalid or unknown. ${USAGE}` }
+if (misfit()) return { ok: false, report: `"${asMarkdown(misfit())}" is missing, invalid or unknown. ${USAGE}` }
 
 const { goal, command, metric, better, guard, iterations = 15, target, timeout } = given
 const patterns = (isText(given.files) ? given.files.split(/,(?![^{]*})/) : given.files)
@@ -66,7 +63,7 @@ const patterns = (isText(given.files) ? given.files.split(/,(?![^{]*})/) : given
   .filter(isText)
 const beats = (one, other) => (better === 'lower' ? one < other : one > other)
 const allowedAtFirst = await allowedIn()
-if (allowedAtFirst.length === 0) return { ok: false, report: `No file matches ${plain(patterns.join(', '))}.` }
+if (allowedAtFirst.length === 0) return { ok: false, report: `No file matches ${asMarkdown(patterns.join(', '))}.` }
 
 // The lab holds what is kept. Each try is drafted in a copy of it, and measured in a copy of the draft.
 const lab = worktree('lab', { setUp: false })
@@ -75,7 +72,10 @@ phase('Baseline')
 let measured = await lab.version()
 const baseline = await measure(lab, () => true)
 if (baseline.problem)
-  return { ok: false, report: `**The baseline failed:** ${plain(baseline.problem)}.\n\n${block(baseline.output)}` }
+  return {
+    ok: false,
+    report: `**The baseline failed:** ${asMarkdown(baseline.problem)}.\n\n${asCode(baseline.output)}`,
+  }
 const trials = [{ hypothesis: 'Baseline', value: baseline.value, kept: true, outcome: 'baseline' }]
 let [best, misses] = [baseline.value, 0]
 const isOnTarget = () => target !== undefined && !beats(target, best)
@@ -106,8 +106,8 @@ ${diff.length > DIFF_CHARACTERS ? `The diff is cut here. Read the rest of ${patt
 const tampering = await findTampering()
 if (tampering) return finish(false, `**Not recommended:** ${tampering}.`, plot)
 if (!audit) return finish(false, '**Not recommended:** the auditor failed. `/workflow resume` asks again.', plot)
-if (!audit.genuine) return finish(false, `**Not recommended:** the audit failed. ${plain(audit.reason)}`, plot)
-return finish(true, `**Recommended.** ${await deliver()} The audit: ${plain(audit.reason)}`, plot)
+if (!audit.genuine) return finish(false, `**Not recommended:** the audit failed. ${asMarkdown(audit.reason)}`, plot)
+return finish(true, `**Recommended.** ${await deliver()} The audit: ${asMarkdown(audit.reason)}`, plot)
 
 async function allowedIn(tree) {
   const globs = patterns.flatMap((pattern) => [pattern, `${pattern}/**`])
@@ -118,7 +118,7 @@ async function findTampering() {
   if ((await lab.version()) !== measured) return 'the work has changed since it was measured'
   const allowed = new Set([...allowedAtFirst, ...(await allowedIn(lab))])
   const outside = (await lab.changes()).map(({ path }) => path).filter((path) => !allowed.has(path))
-  return outside.length > 0 && `it changes what it may not: ${plain(outside.join(', '))}`
+  return outside.length > 0 && `it changes what it may not: ${asMarkdown(outside.join(', '))}`
 }
 
 /** A new worktree has no ignored file of the agent's, and takes the evaluation's leavings with it when it goes. */
@@ -212,9 +212,9 @@ async function deliver() {
     return 'Your folder is unchanged.'
   try {
     const { merged, files } = await lab.merge(goal, { version: measured })
-    return `${merged ? 'Merged' : 'Not merged, as it conflicts with your changes in'} ${plain(files.join(', '))}.`
+    return `${merged ? 'Merged' : 'Not merged, as it conflicts with your changes in'} ${asMarkdown(files.join(', '))}.`
   } catch (error) {
-    return `Not merged. ${plain(error.message)}`
+    return `Not merged. ${asMarkdown(error.message)}`
   }
 }
 
@@ -229,7 +229,7 @@ function points() {
 function textPlot() {
   const row = ({ index, value, share, kept }) =>
     `${String(index).padStart(3)} |${`${' '.repeat(Math.round(share * PLOT_WIDTH))}${kept ? '*' : 'o'}`.padEnd(PLOT_WIDTH + 1)}| ${Number(value.toPrecision(6))}`
-  return block([...points().map(row), '    * kept   o reverted'].join('\n'))
+  return asCode([...points().map(row), '    * kept   o reverted'].join('\n'))
 }
 
 function savePlot() {
@@ -269,11 +269,13 @@ function finish(ok, verdict, plotPath) {
   phase('Report')
   const why = isOnTarget() ? 'the target was reached' : misses >= STOP ? `${STOP} in a row failed` : 'that is the limit'
   const row = ({ hypothesis, value, outcome }, index) =>
-    `| ${index} | ${plain(hypothesis)} | ${value ?? ''} | ${plain(outcome)} |`
+    `| ${index} | ${asMarkdown(hypothesis)} | ${value ?? ''} | ${asMarkdown(outcome)} |`
   const sections = [
     verdict,
-    `${plain(metric)} went from ${baseline.value} to ${best}. It stopped after try ${trials.length - 1}, as ${why}.`,
-    [`| Try | Hypothesis | ${plain(metric)} | Outcome |`, '| --- | --- | --- | --- |', ...trials.map(row)].join('\n'),
+    `${asMarkdown(metric)} went from ${baseline.value} to ${best}. It stopped after try ${trials.length - 1}, as ${why}.`,
+    [`| Try | Hypothesis | ${asMarkdown(metric)} | Outcome |`, '| --- | --- | --- | --- |', ...trials.map(row)].join(
+      '\n',
+    ),
     textPlot(),
     `[The plot as an image](<${plotPath.replaceAll('\\', '/')}>)`,
   ]

@@ -97,6 +97,24 @@ declare function fetchPage(url: string): Promise<{ url: string; title: string; t
  */
 declare function worktree(name: string, options?: { from?: Worktree; setUp?: boolean }): Worktree
 
+/** Plain functions for what most scripts need. They reach nothing outside the script. */
+declare const kit: {
+  /** The schema of an object that has all of these properties. */
+  object(properties: Record<string, object>): object
+  listOf(items: object, limits?: { minItems?: number; maxItems?: number }): object
+  /** Whether it is a string with more than spaces in it. */
+  isText(value: unknown): value is string
+  /** Markdown that shows the text as it is, on one line. */
+  asMarkdown(text: string): string
+  /** Markdown that shows the text as a block of code. */
+  asCode(text: string): string
+  /**
+   * Gives a test of whether the source has a quotation, of at least `shortest` characters, whole: "unsafe" does not
+   * have "safe", nor "15%" "5%". Letter case, spacing, emphasis and quotation marks may differ.
+   */
+  quotedIn(source: string, shortest?: number): (quotation: string) => boolean
+}
+
 interface Worktree {
   name: string
   /** Since it was made, or with `uncommitted` since its last commit. */

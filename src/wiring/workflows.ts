@@ -59,8 +59,7 @@ export function workflowHost(parts: Parts): Host {
     worktree: (slug, from) => worktreeOf(options, slug, from),
     setUp: (root, signal) => setUp(options, root, signal),
     find: () =>
-      findWorkflows([
-        [join(options.assets, 'workflows'), 'built-in'],
+      findWorkflows(join(options.assets, 'workflows'), [
         [join(options.config().home, 'workflows'), 'user'],
         ...roots.map((root): [string, 'project'] => [join(root, '.tiller', 'workflows'), 'project']),
       ]),

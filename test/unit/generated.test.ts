@@ -1,5 +1,5 @@
-// `npm run generate` rewrites these files from the schema.
-import { readFileSync } from 'node:fs'
+// `npm run generate` rewrites these files from their sources.
+import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import * as z from 'zod/mini'
 import { Settings, UncheckedServer } from '../../src/core/settings'
@@ -36,6 +36,18 @@ test('the JSON Schema matches the schema', async () => {
   await expect(json({ ...schema, allowComments: true, allowTrailingCommas: true })).toMatchFileSnapshot(
     '../../media/config.schema.json',
   )
+})
+
+test('the index of the built-in workflows matches their scripts', async () => {
+  const scripts = readdirSync('media/workflows').filter((name) => name.endsWith('.js'))
+  // A script starts with its `meta`, which is a module by itself.
+  const metas = scripts.sort().map(async (name) => {
+    const [start] = readFileSync(`media/workflows/${name}`, 'utf8').split(/(?<=^\})/m)
+    const { meta } = await import(`data:text/javascript,${encodeURIComponent(start)}`)
+    expect(`${meta.name}.js`).toBe(name)
+    return meta
+  })
+  await expect(json(await Promise.all(metas))).toMatchFileSnapshot('../../media/workflows/index.json')
 })
 
 test('the reference page matches the schema', async () => {

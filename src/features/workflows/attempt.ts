@@ -5,11 +5,11 @@ import type { Turn } from '../../core/thread'
 import type { CallContext, Result } from '../../core/tool'
 import { asArguments } from '../../core/toolbox'
 import type { WorkflowRun } from '../../protocol/entries'
-import type { Workflow } from './catalogue'
 import { drive } from './drive'
 import type { Host } from './host'
 import { Past } from './past'
 import { Run } from './run'
+import type { Script } from './sandbox/messages'
 import type { Left } from './trees'
 
 const MAX_REPORT_CHARACTERS = 500_000
@@ -22,7 +22,7 @@ interface Ending {
 export async function attempt(
   host: Host,
   turn: Turn,
-  script: Workflow,
+  script: Script,
   state: WorkflowRun,
   isResumed: boolean,
 ): Promise<void> {

@@ -7,50 +7,62 @@ import { formatSize, messageOf, oneLine } from '../../core/text'
 import { namesIn } from '../../node/documents'
 import { realPath } from '../../node/real-path'
 import type { SkillInfo } from '../../protocol/offer'
+import type { Script } from './sandbox/messages'
 
 const MAX_BYTES = 500_000
 const META = /^[ \t]*export\s+const\s+meta\b/m
 
+/** Has the `meta` of each built-in, so that listing them opens no script. `npm run generate` writes it. */
+const INDEX = 'index.json'
+
 export interface Workflow extends SkillInfo {
-  source: string
   /** Why it cannot be run. It still takes its name, so that what it overrides does not run in its place. */
   problem?: string
 }
 
-/** Later folders win. A file's name is its workflow's. */
-export async function findWorkflows(folders: [string, Workflow['origin']][]): Promise<Workflow[]> {
+type Meta = Pick<Workflow, 'name' | 'description' | 'argumentHint'>
+
+/** Later folders win, and all win over the built-ins. A file's name is its workflow's. */
+export async function findWorkflows(builtIn: string, folders: [string, Workflow['origin']][]): Promise<Workflow[]> {
   const found = new Map<string, Workflow>()
+  for (const meta of JSON.parse(readFileSync(join(builtIn, INDEX), 'utf8')) as Meta[])
+    found.set(meta.name, { ...meta, path: join(builtIn, `${meta.name}.js`), origin: 'built-in' })
   for (const [folder, origin] of folders)
     for (const file of (namesIn(folder) ?? []).filter((name) => /^[^.].*\.js$/i.test(name))) {
       const name = file.slice(0, -'.js'.length).toLowerCase().replace(/\s+/g, '-')
       const path = join(folder, file)
-      const read = await readScript(path).catch((error) => ({ source: '', description: '', problem: messageOf(error) }))
-      found.set(name, { name, path, origin, ...read })
+      const meta = await readSource(path).then(metaOf, (error) => ({ description: '', problem: messageOf(error) }))
+      found.set(name, { name, path, origin, ...meta })
     }
   return [...found.values()]
 }
 
-async function readScript(path: string): Promise<Pick<Workflow, 'source' | 'description' | 'argumentHint'>> {
+/** Rejects unless there is one of this name that can be run. */
+export async function loadWorkflow(all: Workflow[], name: string): Promise<Script> {
+  const workflow = all.find((each) => each.name === name.toLowerCase())
+  if (!workflow)
+    throw new Error(`There is no workflow "${name}". There are: ${all.map((each) => each.name).join(', ')}.`)
+  try {
+    return { ...workflow, source: await readSource(workflow.path) }
+  } catch (error) {
+    throw new Error(`${workflow.path} cannot be run. ${messageOf(error)}`)
+  }
+}
+
+async function readSource(path: string): Promise<string> {
   const stats = statSync(path)
   if (stats.size > MAX_BYTES)
     throw new Error(`It is ${formatSize(stats.size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
   const source = stats.isFile() && !isSecretPath(realPath(path)) && (await decode(readFileSync(path)))?.text
-  const start = source ? source.search(META) : -1
-  if (!source || start < 0) throw new Error('It needs `export const meta = { name, description }`.')
-  const field = (name: string): string | undefined => {
-    const literal = new RegExp(String.raw`\b${name}["']?\s*:\s*(["'\x60])((?:\\.|(?!\1)[^\\])*)\1`).exec(
-      source.slice(start),
-    )
-    return literal?.[2] && oneLine(literal[2].replace(/\\(.)/g, '$1'), 200)
-  }
-  return { source, description: field('description') ?? '', argumentHint: field('argumentHint') }
+  if (!source || !META.test(source)) throw new Error('It needs `export const meta = { name, description }`.')
+  return source
 }
 
-/** Throws unless there is one of this name that can be run. */
-export function workflowNamed(all: Workflow[], name: string): Workflow {
-  const workflow = all.find((each) => each.name === name.toLowerCase())
-  if (!workflow)
-    throw new Error(`There is no workflow "${name}". There are: ${all.map((each) => each.name).join(', ')}.`)
-  if (workflow.problem) throw new Error(`${workflow.path} cannot be run. ${workflow.problem}`)
-  return workflow
+function metaOf(source: string): Omit<Meta, 'name'> {
+  const meta = source.slice(source.search(META))
+  const field = (name: string): string | undefined => {
+    const literal = new RegExp(String.raw`\b${name}["']?\s*:\s*(["'\x60])((?:\\.|(?!\1)[^\\])*)\1`).exec(meta)
+    return literal?.[2] && oneLine(literal[2].replace(/\\(.)/g, '$1'), 200)
+  }
+  return { description: field('description') ?? '', argumentHint: field('argumentHint') }
 }

@@ -5,7 +5,7 @@ import { asMarkdown, messageOf } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import { parseJsonc } from '../../node/settings-file'
 import type { QueuedPrompt, WorkflowRun } from '../../protocol/entries'
-import { type Workflow, workflowNamed } from './catalogue'
+import { loadWorkflow, type Workflow } from './catalogue'
 import type { Host } from './host'
 import { descendants, readLedger, readWritten } from './ledger'
 
@@ -26,7 +26,8 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
   }
 
   async function start(turn: Turn, name: string, argument: string, prompt: QueuedPrompt): Promise<undefined> {
-    const [script, args] = refusing(() => [workflowNamed(known, name), parseArgs(argument)] as const)
+    const script = await loadWorkflow(known, name).catch(refuse)
+    const args = await parseArgs(argument).catch(refuse)
     const id = randomUUID().slice(0, 8)
     turn.emit({ type: 'user', id: prompt.id, text: `/${script.name} ${argument}`.trim() })
     const agents = { running: 0, done: 0, failed: 0 }
@@ -45,13 +46,8 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
   async function resume(turn: Turn): Promise<undefined> {
     const run = latest
     if (!run || run.state === 'done') throw new Refusal('This chat has no unfinished workflow.')
-    await (await import('./attempt')).attempt(
-      host,
-      turn,
-      refusing(() => workflowNamed(known, run.name)),
-      run,
-      true,
-    )
+    const script = await loadWorkflow(known, run.name).catch(refuse)
+    await (await import('./attempt')).attempt(host, turn, script, run, true)
   }
 
   /** For a worktree that a run has left. */
@@ -127,13 +123,9 @@ export function workflows(host: Host): { feature: Feature; refresh(): Promise<Wo
 }
 
 /** An object if it is JSON, and otherwise the text. */
-const parseArgs = (argument: string): unknown =>
+const parseArgs = async (argument: string): Promise<unknown> =>
   /^\{/.test(argument) ? parseJsonc('The arguments', argument) : argument
 
-function refusing<T>(work: () => T): T {
-  try {
-    return work()
-  } catch (error) {
-    throw new Refusal(messageOf(error))
-  }
+function refuse(error: unknown): never {
+  throw new Refusal(messageOf(error))
 }

@@ -3,7 +3,7 @@ import * as z from 'zod/mini'
 import { runStep, type Step } from '../../../core/step'
 import { clip, oneLine } from '../../../core/text'
 import { hasRepository } from '../../../node/worktrees'
-import { workflowNamed } from '../catalogue'
+import { loadWorkflow } from '../catalogue'
 import { drive } from '../drive'
 import { agent, requireHarness } from './agent'
 import { type Context, type Handler, handler } from './call'
@@ -15,7 +15,7 @@ const MAX_DEPTH = 4
 const MAX_PAGE_CHARACTERS = 200_000
 
 const workflow = handler([z.string(), z.unknown()], async ({ run, key, scope }, name, args) => {
-  const script = workflowNamed(await run.host.find(), name)
+  const script = await loadWorkflow(await run.host.find(), name)
   const ancestors = [...scope.ancestors, script.name]
   if (scope.ancestors.includes(script.name)) throw new Error(`These workflows run each other: ${ancestors.join(', ')}.`)
   if (ancestors.length > MAX_DEPTH) throw new Error(`Workflows nest at most ${MAX_DEPTH} deep.`)

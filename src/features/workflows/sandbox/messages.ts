@@ -1,6 +1,7 @@
 /** What passes between the host and a script's thread. They take turns, which makes a run repeatable. */
 
 export interface Script {
+  name: string
   path: string
   source: string
   origin: string

@@ -2,7 +2,8 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import variant from '@jitl/quickjs-singlefile-cjs-release-sync'
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core'
-import { clip, formatSize } from '../../../core/text'
+import { asMarkdown, clip, formatSize } from '../../../core/text'
+import { kit } from './kit'
 import { type Answer, type Call, LIMITS, type Progress, type Start } from './messages'
 import { prelude } from './prelude'
 
@@ -83,6 +84,7 @@ async function main({ script, args, seed }: Start): Promise<void> {
     parentPort?.postMessage({ calls: [], end: { error: `${script.path}: ${exceeded}` } } satisfies Progress)
   })
   since = performance.now()
+  vm.evalCode(`globalThis.kit = (${kit})(${asMarkdown})`, 'tiller').unwrap().dispose()
   const given = [post, vm.newString(JSON.stringify(args)), vm.newNumber(seed)]
   const answer = vm.callFunction(vm.evalCode(`(${prelude})`, 'tiller').unwrap(), vm.undefined, given).unwrap()
 
