@@ -27,7 +27,7 @@ const UTF8: Codec = { name: 'UTF-8', decode: (bytes) => bytes.toString(), encode
 
 /** Gives nothing for binary data. */
 export async function decode(data: Uint8Array): Promise<Decoded | undefined> {
-  const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength)
+  const bytes = asBuffer(data)
   const codec = await codecOf(bytes)
   if (!codec) return undefined
   const whole = codec.decode(bytes)
@@ -79,3 +79,6 @@ function evidenceIn(bytes: Buffer): Buffer {
 }
 
 export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text)
+
+/** Without a copy. */
+export const asBuffer = (data: Uint8Array): Buffer => Buffer.from(data.buffer, data.byteOffset, data.byteLength)

@@ -1,5 +1,6 @@
 /** Records what the agent changes: exactly for an edit, and by looking before and after for a command. */
 import { setTimeout as sleep } from 'node:timers/promises'
+import { asBuffer } from '../../core/encoding'
 import type { Write } from '../../core/files'
 import { shortPath } from '../../core/paths'
 import type { Command } from '../../core/shell/parts'
@@ -201,8 +202,8 @@ function changeOf({ path, before, after }: Omit<Write, 'unsaved'>): Attributed['
   const mode = statFile(real)?.mode ?? FILE_MODE
   return {
     path: real,
-    before: before && { bytes: Buffer.from(before), mode },
-    after: { bytes: Buffer.from(after), mode },
+    before: before && { bytes: asBuffer(before), mode },
+    after: { bytes: asBuffer(after), mode },
   }
 }
 
