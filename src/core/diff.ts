@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff'
 import type { Hunk, Location, View } from '../protocol/steps'
-import { clip } from './text'
+import { clip, countLineFeeds, lineStart } from './text'
 
 const CONTEXT = 3
 const MAX_PATCH_LINES = 2000
@@ -61,13 +61,39 @@ export function countChanges(hunks: Hunk[]): { added: number; removed: number } 
 }
 
 export function diffView(location: Location, oldText: string, newText: string): Extract<View, { type: 'diff' }> {
-  const [before, after] = [splitLines(oldText), splitLines(newText)]
+  const { above, before, after } = changedStretch(oldText, newText)
   const hunks = diffHunks(before, after)
-  const lines = neighbours(hunks).flatMap((group) => unified(group, before, after))
+  const lines = neighbours(hunks).flatMap((group) => unified(group, before, after, above))
   const shown = lines.slice(0, MAX_PATCH_LINES).map((line) => clip(line.replace(/\r?\n$/, ''), 2000))
   if (lines.length > shown.length) shown.push(`\\ ${lines.length - shown.length} more lines`)
-  const line = hunks[0] && hunks[0].newStart + 1
+  const line = hunks[0] && above + hunks[0].newStart + 1
   return { type: 'diff', location: { ...location, line }, patch: shown.join('\n'), ...countChanges(hunks) }
+}
+
+/** The lines from the first change to the last, with their context. In a large file, splitting the rest takes long. */
+function changedStretch(old: string, fresh: string): { above: number; before: string[]; after: string[] } {
+  const shorter = Math.min(old.length, fresh.length)
+  const same = sameLength(shorter, (from, to) => old.slice(from, to) === fresh.slice(from, to))
+  const sameAtEnd = sameLength(
+    shorter - same,
+    (from, to) => old.slice(-to, old.length - from) === fresh.slice(-to, fresh.length - from),
+  )
+  const start = lineStart(old, same, CONTEXT)
+  let end = old.length - sameAtEnd
+  for (let lines = 0; lines <= CONTEXT; lines++) end = old.indexOf('\n', end) + 1 || old.length
+  const linesOf = (text: string): string[] => splitLines(text.slice(start, text.length - (old.length - end)))
+  return { above: countLineFeeds(old.slice(0, start)), before: linesOf(old), after: linesOf(fresh) }
+}
+
+/** Bisects, since comparing whole stretches is many times quicker than going character by character. */
+function sameLength(most: number, isSame: (from: number, to: number) => boolean): number {
+  let [low, high] = [0, most]
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2)
+    if (isSame(low, middle)) low = middle
+    else high = middle - 1
+  }
+  return low
 }
 
 type Group = [Hunk, ...Hunk[]]
@@ -83,7 +109,7 @@ function neighbours(hunks: Hunk[]): Group[] {
   return groups
 }
 
-function unified(group: Group, before: string[], after: string[]): string[] {
+function unified(group: Group, before: string[], after: string[], above: number): string[] {
   const [first] = group
   const lead = Math.min(CONTEXT, first.oldStart)
   const marked = (mark: string, lines: string[], start: number, end: number): string[] =>
@@ -98,7 +124,7 @@ function unified(group: Group, before: string[], after: string[]): string[] {
   ].flat()
   const range = (start: number, other: string): string => {
     const count = body.filter((line) => line[0] !== other).length
-    return `${start - lead + (count > 0 ? 1 : 0)},${count}`
+    return `${above + start - lead + (count > 0 ? 1 : 0)},${count}`
   }
   return [`@@ -${range(first.oldStart, '+')} +${range(first.newStart, '-')} @@`, ...body]
 }

@@ -23,6 +23,19 @@ export function clip(text: string, length: number): string {
 
 export const oneLine = (text: string, length: number): string => clip(text.trim().replace(/\s+/g, ' '), length)
 
+export function countLineFeeds(text: string): number {
+  let count = 0
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++
+  return count
+}
+
+/** Where the line starts that is `count` above the one at `offset`, or 0 if there are fewer. */
+export function lineStart(text: string, offset: number, count = 0): number {
+  let end = offset
+  for (let left = count; left >= 0 && end >= 0; left--) end = end > 0 ? text.lastIndexOf('\n', end - 1) : -1
+  return end + 1
+}
+
 /** At most `bytes` of the start of the text, in whole lines where they are short enough. */
 export function head(text: string, bytes: number): string {
   const part = Buffer.from(text.slice(0, bytes)).toString('utf8', 0, bytes)

@@ -65,7 +65,7 @@ export class Job {
 
   private receive(text: string): void {
     if (this.size > MAX_OUTPUT_BYTES) return
-    this.size += text.length
+    this.size += Buffer.byteLength(text)
     if (this.size > MAX_OUTPUT_BYTES) void this.end(`Stopped: its output passed ${formatSize(MAX_OUTPUT_BYTES)}.`)
     try {
       this.unread.add(text)

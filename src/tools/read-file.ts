@@ -3,7 +3,7 @@ import * as z from 'zod/mini'
 import { hashText, readBytes, readText } from '../core/files'
 import { imageForModel } from '../core/images'
 import { resolvePath, shortPath } from '../core/paths'
-import { clip, plural } from '../core/text'
+import { clip, countLineFeeds, plural } from '../core/text'
 import { type CallContext, defineTool, type Result } from '../core/tool'
 import type { Memo } from '../protocol/entries'
 import { fileLabel } from './editing/change'
@@ -46,15 +46,15 @@ async function readLines(context: CallContext, path: string, range: { first: num
   if (!file.text) return { text: '[The file is empty.]', memo: { seen } }
 
   const cells = notebookCells(path, file.text)
-  const lines = (cells ? showCells(cells) : file.text).replace(/\r?\n$/, '').split(/\r?\n/)
+  const whole = cells ? showCells(cells) : file.text
+  const total = countLineFeeds(whole) + (whole.endsWith('\n') ? 0 : 1)
   const { first, count } = range
-  if (first > lines.length)
-    throw new Error(`offset ${first} is past the end: there are ${plural(lines.length, 'line')}.`)
+  if (first > total) throw new Error(`offset ${first} is past the end: there are ${plural(total, 'line')}.`)
 
   const shown: string[] = []
   let room = context.budget
   let isCut = false
-  for (const line of lines.slice(first - 1, first - 1 + count)) {
+  for (const line of whole.split(/\r?\n/, Math.min(total, first - 1 + count)).slice(first - 1)) {
     const width = Math.min(MAX_LINE_WIDTH, context.budget >> 2)
     const cut = line.length > width ? ` [cut from ${plural(line.length, 'character')}; bash can show the rest]` : ''
     isCut ||= cut !== ''
@@ -65,15 +65,14 @@ async function readLines(context: CallContext, path: string, range: { first: num
     shown.push(numbered)
   }
   const last = first + shown.length - 1
-  const rest =
-    last < lines.length ? [`[Lines ${first}-${last} of ${lines.length}. Continue with offset ${last + 1}.]`] : []
-  const facts = first > 1 || last < lines.length ? [`lines ${first}–${last}`] : []
+  const rest = last < total ? [`[Lines ${first}-${last} of ${total}. Continue with offset ${last + 1}.]`] : []
+  const facts = first > 1 || last < total ? [`lines ${first}–${last}`] : []
   const source = file.disk ? [] : ["[From the editor, with the user's unsaved changes.]"]
   const text = [...shown, ...rest, ...source].join('\n')
   const earlier = context.conversation.seen.get(path)
-  const known = earlier?.hash === seen.hash ? (earlier.through ?? lines.length) : 0
+  const known = earlier?.hash === seen.hash ? (earlier.through ?? total) : 0
   const reach = isCut || first > known + 1 ? known : Math.max(known, last)
-  const through = reach < lines.length ? reach : undefined
+  const through = reach < total ? reach : undefined
   const memo: Memo = { seen: { ...seen, through, lines: [first, last] } }
   const note = [UNCHANGED, ...rest].join('\n')
   const repeats = note.length < text.length ? stillShown(context, seen, first, last) : undefined

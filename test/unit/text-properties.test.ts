@@ -43,6 +43,27 @@ test('hunks, and the patch that is shown, lead from the old text to the new', ()
   )
 })
 
+test('a change in the middle of a text is shown at its line, with three lines on each side', () => {
+  const around = linesWith('\n', '\r\n')
+  check(
+    fc.property(around, around, (above, below) => {
+      const { patch, location } = diffView({}, `${above}old\n${below}`, `${above}new\n${below}`)
+      const [lead, trail] = [splitLines(above).slice(-3), splitLines(below).slice(0, 3)]
+      const line = splitLines(above).length + 1
+      const range = `${line - lead.length},${lead.length + 1 + trail.length}`
+      const quoted = (lines) => lines.map((text) => ` ${text.replace(/\r?\n/, '')}`)
+      expect(patch.split('\n')).toEqual([
+        `@@ -${range} +${range} @@`,
+        ...quoted(lead),
+        '-old',
+        '+new',
+        ...quoted(trail),
+      ])
+      expect(location.line).toBe(line)
+    }),
+  )
+})
+
 test('a cut never splits a character or exceeds its size', () => {
   const text = fc.string({ unit: fc.constantFrom('a', '\n', 'é', '世', '😀'), maxLength: 40 })
   check(

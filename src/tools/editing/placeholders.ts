@@ -1,5 +1,5 @@
 import { REDACTED } from '../../core/redact'
-import { oneLine } from '../../core/text'
+import { countLineFeeds, oneLine } from '../../core/text'
 
 const COMMENT = /^\s*(?:\/\/|\/\*|\{\/\*|#|--|<!--|;|%|\*|\.\.\.|…|[[(])/
 /** Says outright that code is left out. */
@@ -21,8 +21,8 @@ export function refusePlaceholders(before: string, after: string): void {
   }
   if (CUT_LINE.test(after) && !CUT_LINE.test(before))
     throw new Error('Nothing was written: it has a line that a read had cut short.')
+  if (countLineFeeds(before) - countLineFeeds(after) < 5) return
   const [had, has] = [before.split('\n'), after.split('\n')]
-  if (had.length - has.length < 5) return
   const losesMuch = had.length - has.length >= Math.min(40, had.length / 3)
   const known = new Set(had.map((line) => line.trim()))
   const placeholder = has.find((line) => isPlaceholder(line, { byHint: losesMuch }) && !known.has(line.trim()))

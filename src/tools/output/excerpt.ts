@@ -19,8 +19,12 @@ class Shelf {
   readonly rows: Row[] = []
   private size = 0
 
+  get isFull(): boolean {
+    return this.size > MODEL_BYTES
+  }
+
   add(row: Row): void {
-    if (this.size > MODEL_BYTES) return
+    if (this.isFull) return
     this.size += Math.min(row.text.length + 1, LINE_BYTES)
     // A copy, since a slice keeps alive the whole chunk that it came in.
     this.rows.push({ ...row, text: Buffer.from(row.text).toString() })
@@ -40,6 +44,11 @@ export class Excerpt {
 
   get hasProblems(): boolean {
     return this.ranked.size > 0
+  }
+
+  /** Whether one more row of this rank, or of none, could be shown anywhere but at the end. */
+  hasRoomFor(rank?: Rank): boolean {
+    return !(rank ? this.ranked.get(rank) : this.start)?.isFull
   }
 
   add(row: Row): void {

@@ -96,6 +96,19 @@ export function markOf(line: string, isBuild: boolean): Mark {
   return PROGRESS.test(text) && (isBuild || VERSION_OR_COUNTER.test(text)) ? 'progress' : 'plain'
 }
 
+/** The same pattern, to find in many lines at once. Starting at a line feed is several times quicker than at `^`. */
+const inLines = ({ source, flags }: RegExp): RegExp =>
+  new RegExp(source.replaceAll('^', '\\n[^\\S\\n]*').replaceAll('$', '(?=\\s)'), flags)
+const FAILURES = [FAILURE_MARK, FAILURE_WORD].map(inLines)
+const WARNINGS = [TROUBLE, LOCATION].map(inLines)
+
+/** False only if none of the lines is a failure, nor, if those count, a warning or a location. */
+export function mayHaveTrouble(lines: string, warningsCount: boolean): boolean {
+  const text = `\n${lines}\n`
+  const isFound = (pattern: RegExp): boolean => pattern.test(text)
+  return FAILURES.some(isFound) || (warningsCount && WARNINGS.some(isFound))
+}
+
 /** Whether a failure's text may go on to quote output, in which a tick is not a test's result. */
 export const startsQuote = (line: string): boolean =>
   /^(?:[+-] |@@ |expected|received|actual|got\b|want\b)/i.test(line) || line.endsWith(':')

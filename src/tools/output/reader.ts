@@ -56,6 +56,16 @@ export class Reader {
     return (this.hasTotals && this.passes > 0) || this.steps >= STEPS_OF_A_REPORT
   }
 
+  /** That of the failure or warning to which the next line may belong. */
+  get following(): Rank | undefined {
+    return this.problem?.rank
+  }
+
+  skip(lines: number): void {
+    this.number += lines
+    Object.assign(this, { problem: undefined, owner: undefined, shape: undefined, frameIndent: undefined })
+  }
+
   read(text: string): Line {
     const number = ++this.number
     const unindented = text.trimStart()

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are the subject
+import { lineStart } from '../../core/text'
 
 /** How far up a redraw can reach. */
 const HEIGHT = 100
@@ -34,7 +35,7 @@ export class Screen {
   write(chunk: string): string {
     const all = this.unfinished + chunk
     this.unfinished = UNFINISHED.exec(all.slice(-LONGEST_CONTROL))?.[0] ?? ''
-    const text = all.slice(0, all.length - this.unfinished.length)
+    const text = all.slice(0, all.length - this.unfinished.length).replaceAll('\r\n', '\n')
     let at = 0
     for (const { 0: control, 1: argument, 2: action, index } of text.matchAll(CONTROL)) {
       if (index > at) this.print(text.slice(at, index))
@@ -55,11 +56,19 @@ export class Screen {
   }
 
   private print(text: string): void {
+    // No redraw can reach the lines before this, so they need not become rows.
+    const reach = text.length > WIDTH ? lineStart(text, text.length, HEIGHT) : 0
     let at = 0
-    for (let end = text.indexOf('\n'); end >= 0; at = end + 1, end = text.indexOf('\n', at)) {
+    for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', at)) {
       this.put(text.slice(at, end))
       this.returns = 0
       this.nextRow()
+      at = end + 1
+      if (at < reach && this.row === this.rows.length - 1 && !this.rows[this.row]) {
+        this.settle(this.row)
+        this.settled += text.slice(at, reach)
+        at = reach
+      }
     }
     this.put(text.slice(at))
   }
