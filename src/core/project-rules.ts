@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { readText } from './files'
 import { shortPath } from './paths'
 import type { Policy } from './permissions'
-import { head } from './text'
+import { head, withLineFeeds } from './text'
 import type { Workspace } from './workspace'
 
 /** The first that exists counts. */
@@ -20,7 +20,7 @@ export async function rulesIn(
   const path = paths.find((_, index) => stats[index]?.kind === 'file')
   // A link could otherwise bring a secret file into the prompt.
   if (!path || (await policy({ reads: [path] })).kind !== 'allow') return undefined
-  const whole = (await readText(workspace, path).catch(() => undefined))?.text.replace(/\r\n?/g, '\n').trim()
+  const whole = withLineFeeds((await readText(workspace, path).catch(() => undefined))?.text ?? '').trim()
   if (!whole) return undefined
   const [name, text] = [shortPath(workspace.roots, path), head(whole, MAX_BYTES)]
   return { name, text: text === whole ? text : `${text}\n[Cut here. Read ${name} for the rest.]` }

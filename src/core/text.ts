@@ -6,9 +6,15 @@ export { asMarkdown } from '../protocol/markdown'
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>
   `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : many}`
 
+/** Rounds up, so that what is over a limit never reads as the limit. */
 export function formatSize(bytes: number): string {
   const [unit, size] = bytes >= 1e9 ? ['GB', 1e9] : bytes >= 1e6 ? ['MB', 1e6] : ['KB', 1e3]
-  return `${Math.ceil(bytes / size)} ${unit}`
+  const steps = size > 1e3 && bytes < 10 * size ? 100 : 1
+  return `${Math.ceil((bytes * steps) / size) / steps} ${unit}`
+}
+
+export function requireWithin(bytes: number, limit: number): void {
+  if (bytes > limit) throw new Error(`It is ${formatSize(bytes)}, over the limit of ${formatSize(limit)}.`)
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
@@ -22,6 +28,8 @@ export function clip(text: string, length: number): string {
 }
 
 export const oneLine = (text: string, length: number): string => clip(text.trim().replace(/\s+/g, ' '), length)
+
+export const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n')
 
 export function countLineFeeds(text: string): number {
   let count = 0

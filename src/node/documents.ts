@@ -1,11 +1,11 @@
 /** Markdown files with a YAML header, such as skills and modes, read as people really write them. */
-import { readdirSync, readFileSync, statSync } from 'node:fs'
-import { decode } from '../core/encoding'
+import { readdirSync, statSync } from 'node:fs'
 import { isSecretPath } from '../core/policy/secrets'
 import { type Rule, rulesOf } from '../core/settings'
-import { formatSize, hasCode, messageOf } from '../core/text'
+import { hasCode, messageOf } from '../core/text'
 import { realPath } from './real-path'
 import { toLayer } from './settings-file'
+import { readUserFile } from './user-files'
 
 const MAX_BYTES = 500_000
 
@@ -48,7 +48,6 @@ export function documentLoader<T>(
     const stamp = `${size}:${mtimeMs}:${ctimeMs}`
     const known = cache.get(path)
     if (known?.stamp === stamp) return known.value
-    if (size > MAX_BYTES) throw new Error(`It is ${formatSize(size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
     const value = interpret(await readDocument(path))
     cache.set(path, { stamp, value })
     return value
@@ -68,10 +67,8 @@ export function documentLoader<T>(
 
 async function readDocument(path: string): Promise<Document> {
   const real = realPath(path)
-  if (!/\.md$/i.test(real) || isSecretPath(real) || !statSync(real).isFile())
-    throw new Error('It is not a Markdown file.')
-  const text = (await decode(readFileSync(real)))?.text.replace(/\r\n?/g, '\n').trim()
-  if (text === undefined) throw new Error('It is not a text file.')
+  if (!/\.md$/i.test(real) || isSecretPath(real)) throw new Error('It is not a Markdown file.')
+  const text = (await readUserFile(real, MAX_BYTES)).trim()
   const start = text.replace(/^(<!--.*?-->\s*)+/s, '')
   if (!/^-{3,}[ \t]*\n/.test(start)) return { path, header: {}, body: text }
   const [, yaml, body = ''] = /^-{3,}[ \t]*\n(.*?)^(?:-{3,}|\.\.\.)[ \t]*$(.*)/ms.exec(start) ?? []
@@ -108,7 +105,7 @@ async function parseHeader(yaml: string): Promise<object> {
     const [, name, value = ''] = /^([\w.-]+)[ \t]*:(.*)$/s.exec(field) ?? []
     if (!name) throw new Error(`Its header has a line that is not "name: value": ${field.split('\n', 1)}`)
     return (
-      parse(field.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))) ?? {
+      parse(field.replace(/^\t+/gm, (tabs) => ' '.repeat(8 * tabs.length))) ?? {
         [name]: value.trim().replace(/\s*\n\s*/g, ' '),
       }
     )
@@ -140,7 +137,9 @@ export function rulesField({ header }: Document): Rule[] {
   const dotted = Object.entries(header).flatMap(([name, value]) =>
     name.startsWith('permission.') ? [[name.slice(11), value]] : [],
   )
-  return [header.permission, Object.fromEntries(dotted)].flatMap((permission) => {
+  // Checking settings is slow, and most headers have no rules.
+  return [header.permission, dotted.length > 0 ? Object.fromEntries(dotted) : undefined].flatMap((permission) => {
+    if (permission === undefined) return []
     const { settings, warnings } = toLayer('Its header', { permission })
     if (warnings[0]) throw new Error(warnings[0].replace(', and was ignored', ''))
     return rulesOf(settings)

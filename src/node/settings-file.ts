@@ -1,11 +1,12 @@
 /** Reads settings as people write them, and says exactly what is wrong with those that cannot be used. */
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
 import * as z from 'zod/mini'
 import english from 'zod/v4/locales/en.js'
-import { decode, withoutBom } from '../core/encoding'
+import { withoutBom } from '../core/encoding'
 import { Settings } from '../core/settings'
-import { formatSize } from '../core/text'
+import { messageOf } from '../core/text'
+import { readUserFile } from './user-files'
 
 const MAX_BYTES = 5_000_000
 
@@ -32,13 +33,10 @@ export const parseLayer = (source: string, jsonc: string): Layer => toLayer(sour
 /** A file that is missing or empty holds an empty object. */
 export async function readJsonc(path: string): Promise<unknown> {
   if (!existsSync(path)) return {}
-  const stats = statSync(path)
-  if (stats.size > MAX_BYTES)
-    throw new ConfigError(path, `it is ${formatSize(stats.size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
-  // A link to a device or a pipe could be read for ever.
-  const decoded = stats.isFile() && (await decode(readFileSync(path)))
-  if (!decoded) throw new ConfigError(path, 'this is not a text file.')
-  return parseJsonc(path, decoded.text)
+  const text = await readUserFile(path, MAX_BYTES).catch((error) => {
+    throw new ConfigError(path, messageOf(error))
+  })
+  return parseJsonc(path, text)
 }
 
 export function parseJsonc(source: string, jsonc: string): unknown {
@@ -50,7 +48,10 @@ export function parseJsonc(source: string, jsonc: string): unknown {
   const problem = printParseErrorCode(first.error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase()
-  throw new ConfigError(source, `${problem} on line ${text.slice(0, first.offset).split('\n').length}.`)
+  // A no-break space or a curly quote, as a paste brings, cannot be told by eye.
+  const point = text.codePointAt(first.offset) ?? 0
+  const symbol = point > 0x7e ? `, at the character U+${point.toString(16).toUpperCase().padStart(4, '0')}` : ''
+  throw new ConfigError(source, `${problem} on line ${text.slice(0, first.offset).split('\n').length}${symbol}.`)
 }
 
 export function toLayer(source: string, value: unknown): Layer {

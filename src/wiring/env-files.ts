@@ -1,20 +1,18 @@
 /** Tiller's own variables from the `.env` files of a folder and its parents. docs/terminal.md has the rules. */
 import { hash } from 'node:crypto'
-import { readFileSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { parseEnv } from 'node:util'
-import { decode, withoutBom } from '../core/encoding'
 import { expandHome } from '../core/paths'
-import { formatSize, hasCode, messageOf } from '../core/text'
+import { hasCode, messageOf } from '../core/text'
 import { type Env, KEY_VARIABLES } from '../models/endpoint'
 import { approvalsPath, readApprovals, updateApprovals } from '../node/approvals'
 import { HARMLESS_VARIABLES, ORCHESTRATOR, trustedHome } from '../node/config'
 import { HOME_IN_PROJECT, isInReach, repositoryAround } from '../node/project-reach'
 import { realPath } from '../node/real-path'
+import { readEnvFile } from '../node/user-files'
 import type { ProjectEndpoints } from './models'
 
-const MAX_BYTES = 1_000_000
 const ENDPOINTS = ['TILLER_BASE_URL', 'OPENAI_BASE_URL', 'ANTHROPIC_BASE_URL', 'AZURE_OPENAI_ENDPOINT']
 const GUARDED = [...ENDPOINTS, ...KEY_VARIABLES, 'TILLER_HOME', ORCHESTRATOR]
 
@@ -117,18 +115,11 @@ async function findFiles(folder: string, home: string, warnings: string[]): Prom
 }
 
 async function read(path: string): Promise<Env> {
-  const stats = statSync(path)
   // Python's virtual environments are often folders of this name.
-  if (!stats.isFile()) return {}
-  if (stats.size > MAX_BYTES) throw new Error(`it is over the limit of ${formatSize(MAX_BYTES)}.`)
-  const decoded = await decode(readFileSync(path))
-  if (!decoded) throw new Error('it is not a text file.')
-  // Line by line, since Node 20 lets a line with no value swallow the next. None of Tiller's values spans lines.
-  const lines = withoutBom(decoded.text).split(/[\r\n]+/)
-  const parsed: Env = Object.fromEntries(
-    lines.flatMap((line) => Object.entries(parseEnv(line.replaceAll('\t', ' ').replace(/^\s*(export\s+)?/, '')))),
-  )
-  const values = only(parsed, [...HARMLESS_VARIABLES, ...GUARDED])
+  if (!statSync(path).isFile()) return {}
+  const parsed = await readEnvFile(path)
+  const inCapitals = Object.fromEntries(Object.entries(parsed).map(([name, value]) => [name.toUpperCase(), value]))
+  const values = only({ ...inCapitals, ...parsed }, [...HARMLESS_VARIABLES, ...GUARDED])
   if (values.TILLER_HOME) values.TILLER_HOME = resolve(dirname(path), expandHome(values.TILLER_HOME))
   return values
 }

@@ -15,7 +15,7 @@ const source = { date: '2027-01-02', chat: 'abc' }
 const texts = (document) => parse(document).map(({ text }) => text)
 
 describe('MEMORY.md', () => {
-  test('version 1 reads whole, with either line end', () => {
+  test('version 1 reads whole, with any line end', () => {
     expect(texts(V1)).toEqual([
       'Use pnpm, never npm.',
       'Prices are whole cents, since floats drift.',
@@ -26,7 +26,11 @@ describe('MEMORY.md', () => {
       'Announce it\n  * in the channel',
     ])
     expect(parse(V1)[0]).toMatchObject({ heading: 'Rules', source: { date: '2027-01-02', chat: '3f2a9c1b7d4e' } })
-    expect(parse(V1.replaceAll('\n', '\r\n'))).toEqual(parse(V1))
+    const revised = (document) => revise(document, parse(document).slice(1, 2), [{ heading: 'Rules', text: 'New.' }])
+    for (const end of ['\r\n', '\r']) {
+      expect(parse(V1.replaceAll('\n', end))).toEqual(parse(V1))
+      expect(revised(V1.replaceAll('\n', end))).toBe(revised(V1).replaceAll('\n', end))
+    }
   })
 
   test('an entry keeps the headings above it, and many of them neither burst the budget nor push out a global rule', () => {

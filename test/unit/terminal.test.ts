@@ -88,6 +88,7 @@ test.each([
   ['UTF-16', Buffer.from('\ufeffTILLER_MODEL=near\r\n', 'utf16le')],
   ['export, quotes and comments', '# Mine\n\nexport TILLER_MODEL="near" # the best\n'],
   ['spaces and indents', 'OTHER=\n  \n  # Mine\n  TILLER_MODEL = near \n'],
+  ['names in lower case', 'tiller_model=near'],
   ['a line with no value', 'OTHER\nTILLER_MODEL=near'],
 ])('a .env with %s wins over its parent, but not over the environment', async (_, text) => {
   const files = { '.env': text, '../.env': 'TILLER_MODEL=far\nTILLER_MAX_TOKENS=1\nTILLER_TEMPERATURE=1' }

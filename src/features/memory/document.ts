@@ -1,5 +1,5 @@
 /** The text of a MEMORY.md. Changes touch only their own lines, so whatever people write there survives. */
-import { splitLines } from '../../core/diff'
+import { withLineFeeds } from '../../core/text'
 
 const VERSION = 1
 
@@ -30,7 +30,7 @@ export interface Placed extends Memory {
 
 const HEADING = /^(#{1,6})\s+(.*?)[\s#:]*$/
 const BULLET = /^ ?(?:[-*+•]|\d+[.)])\s+/
-const COMMENT_OR_FENCE = /^<!--(?:(?!-->).)*-->[ \t\r]*$|^[ \t]*(```|~~~)[^`\n]*\n.*?^[ \t]*\1[^\n]*/gms
+const COMMENT_OR_FENCE = /^<!--(?:(?!-->).)*-->[ \t]*$|^[ \t]*(```|~~~)[^`\n]*\n.*?^[ \t]*\1[^\n]*/gms
 const COMMENT = '<!---->'
 const SOURCE = /\s+\((\d{4}-\d\d-\d\d),\schat\s([\w-]+)\)$/
 
@@ -50,15 +50,22 @@ export const withSource = ({ text, source }: Memory): string =>
 /** What two entries that say the same have in common. */
 export const gist = (text: string): string => text.toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '')
 
+/** Each keeps its line end, of whichever kind. */
+const linesOf = (document: string): string[] => document.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? []
+
 /** The lines, with those of comments and code blocks made such that none is taken for a heading or a bullet. */
 const shapes = (document: string): string[] =>
-  splitLines(document.replace(COMMENT_OR_FENCE, (block, fence) => block.replace(/[^\n]+/g, fence ? ' code' : COMMENT)))
+  linesOf(
+    withLineFeeds(document).replace(COMMENT_OR_FENCE, (block, fence) =>
+      block.replace(/[^\n]+/g, fence ? ' code' : COMMENT),
+    ),
+  )
 
 /** An entry is a bullet or a paragraph, with what is indented or fenced beneath it. */
 export function parse(document: string): Placed[] {
   const [, version = VERSION] = /^\s*<!-- Tiller memory, version (\d+)/i.exec(document) ?? []
   if (Number(version) > VERSION) throw new Error('It was saved by a newer version of Tiller.')
-  const lines = splitLines(document)
+  const lines = linesOf(withLineFeeds(document))
   const blocks: Omit<Placed, 'text'>[] = []
   let headings: string[] = []
   let open: (typeof blocks)[number] | undefined
@@ -74,7 +81,7 @@ export function parse(document: string): Placed[] {
     }
   }
   return blocks.flatMap((block) => {
-    const whole = lines.slice(block.start, block.end).join('').replaceAll('\r\n', '\n').replace(BULLET, '').trim()
+    const whole = lines.slice(block.start, block.end).join('').replace(BULLET, '').trim()
     const [stamp = '', date, chat] = SOURCE.exec(whole) ?? []
     const text = whole.slice(0, whole.length - stamp.length)
     return text ? { ...block, text, source: date && chat ? { date, chat } : undefined } : []
@@ -84,13 +91,13 @@ export function parse(document: string): Placed[] {
 /** Takes entries out, and puts each new one last under its heading. */
 export function revise(document: string, removed: Placed[], added: Memory[]): string {
   const gone = new Set(removed.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, n) => start + n)))
-  const kept = splitLines(document).filter((_, index) => !gone.has(index))
+  const kept = linesOf(document).filter((_, index) => !gone.has(index))
   return added.reduce(insert, kept.join(''))
 }
 
 function insert(document: string, memory: Memory): string {
-  const end = document.includes('\r\n') ? '\r\n' : '\n'
-  const lines = splitLines(document.replace(/(?<=[^\n])$/, end))
+  const end = ['\r\n', '\n', '\r'].find((each) => document.includes(each)) ?? '\n'
+  const lines = linesOf(document.replace(/(?<=[^\r\n])$/, end))
   const bullet = `- ${withSource(memory)}${end}`
   const isSame = (heading?: string): boolean => heading?.toLowerCase() === memory.heading.toLowerCase()
   const last = parse(document).findLast(({ heading, headings }) => headings.length <= 2 && isSame(heading))

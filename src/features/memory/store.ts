@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { diffView } from '../../core/diff'
 import { FileChanged, readText } from '../../core/files'
 import { REDACTED, withoutSecrets } from '../../core/redact'
-import { formatSize, messageOf, plural } from '../../core/text'
+import { formatSize, messageOf, plural, requireWithin } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { Effects, Result } from '../../core/tool'
 import type { Workspace } from '../../core/workspace'
@@ -43,8 +43,7 @@ export class MemoryFile {
   async read(workspace: Workspace): Promise<{ text: string; entries: Placed[] }> {
     const { path } = this.location
     try {
-      const size = (await workspace.stat(path))?.size ?? 0
-      if (size > MAX_BYTES) throw new Error(`It is ${formatSize(size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
+      requireWithin((await workspace.stat(path))?.size ?? 0, MAX_BYTES)
       const text = (await readText(workspace, path))?.text ?? TEMPLATE
       return { text, entries: parse(text) }
     } catch (error) {
@@ -68,6 +67,9 @@ export class MemoryFile {
       const before = file?.text ?? TEMPLATE
       const after = change(before, parse(before))
       if (after === before) return {}
+      // Past the limit, none of it could be read again, not even to forget something.
+      if (Buffer.byteLength(after) > MAX_BYTES)
+        throw new Error(`The ${this.scope} memory is at its limit of ${formatSize(MAX_BYTES)}. Forget something first.`)
       await writeObserved(turn, path, file, after)
       return { view: diffView(this.location, before, after) }
     }

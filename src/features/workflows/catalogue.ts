@@ -1,11 +1,11 @@
 /** Finds workflow scripts, and reads what they say of themselves without running them. */
-import { readFileSync, statSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { decode } from '../../core/encoding'
 import { isSecretPath } from '../../core/policy/secrets'
-import { formatSize, messageOf, oneLine } from '../../core/text'
+import { messageOf, oneLine } from '../../core/text'
 import { namesIn } from '../../node/documents'
 import { realPath } from '../../node/real-path'
+import { readUserFile } from '../../node/user-files'
 import type { SkillInfo } from '../../protocol/offer'
 import type { Script } from './sandbox/messages'
 
@@ -50,10 +50,7 @@ export async function loadWorkflow(all: Workflow[], name: string): Promise<Scrip
 }
 
 async function readSource(path: string): Promise<string> {
-  const stats = statSync(path)
-  if (stats.size > MAX_BYTES)
-    throw new Error(`It is ${formatSize(stats.size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
-  const source = stats.isFile() && !isSecretPath(realPath(path)) && (await decode(readFileSync(path)))?.text
+  const source = !isSecretPath(realPath(path)) && (await readUserFile(path, MAX_BYTES))
   if (!source || !META.test(source)) throw new Error('It needs `export const meta = { name, description }`.')
   return source
 }

@@ -21,7 +21,7 @@ const Policy = z.object({
   owner: z.optional(z.string()),
   url: z.optional(z.url({ protocol: /^https?$/ })),
   publicKey: z.optional(z.string()),
-  expires: z.optional(z.iso.date()),
+  expires: z.optional(z.iso.date('expected a date as YYYY-MM-DD')),
   settings: z.optional(Settings),
   allow: z.optional(
     z.object({ endpoints: patterns, models: patterns, mcpServers: patterns, skills: patterns, harnesses: patterns }),

@@ -1,11 +1,11 @@
 /** Fills in an entry's variables, which gives what to start or where to connect. */
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+
+import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
-import { parseEnv } from 'node:util'
-import { decode, withoutBom } from '../../../core/encoding'
 import { expandHome, resolvePath } from '../../../core/paths'
-import { mapStrings } from '../../../core/text'
+import { hasCode, mapStrings, messageOf } from '../../../core/text'
+import { readEnvFile } from '../../../node/user-files'
 import type { Entry } from './entry'
 import { secretsIn, secretsInArguments } from './secrets'
 import type { Definition } from './sources'
@@ -35,7 +35,7 @@ export async function resolveTarget(definition: Definition, values: Values): Pro
   const isCommandLine = args.length === 0 && !existsSync(resolvePath([cwd], command))
   const [program = '', ...rest] = isCommandLine ? wordsOf(definition.entry.command ?? '', fill) : [command, ...args]
   // A project's file could set NODE_OPTIONS, so the user's own server reads one only when told where.
-  const fromFile = envFile ? await readEnvFile(resolvePath([home ? cwd : folder], envFile)) : {}
+  const fromFile = envFile ? await variablesIn(resolvePath([home ? cwd : folder], envFile)) : {}
   const env = { ...values.env, ...fromFile, ...entry.env }
   values.conceal([...secretsOf(env), ...secretsInArguments(rest)])
   return { command: expandHome(program), args: rest, cwd, env }
@@ -72,8 +72,9 @@ function remoteOf({ url: address = '', headers: given = {}, oauth, type }: Entry
 const secretsOf = (named: Record<string, string | undefined>): string[] =>
   Object.entries(named).flatMap(([name, value]) => secretsIn(name, value))
 
-async function readEnvFile(path: string): Promise<object> {
-  const decoded = existsSync(path) ? await decode(readFileSync(path)) : undefined
-  if (!decoded) throw new Error(`Its "envFile" ${path} is missing, or is not text.`)
-  return parseEnv(withoutBom(decoded.text))
-}
+const variablesIn = (path: string): Promise<object> =>
+  readEnvFile(path).catch((error) => {
+    throw new Error(
+      `Its "envFile" ${path} cannot be used. ${hasCode(error, 'ENOENT') ? 'It is missing.' : messageOf(error)}`,
+    )
+  })
