@@ -1,52 +1,62 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { expect, test } from 'vitest'
-import * as check from '../support/doc-examples'
-import { PAGES, tokensOf } from '../support/docs'
+import { beforeAll, expect, test } from 'vitest'
+import { commandsOf, PAGES, tokensOf } from '../support/docs'
+import { TILLER_LINES } from '../support/examples/command-lines'
+import * as files from '../support/examples/files'
+import { NPM_LINES } from '../support/examples/npm-lines'
+import * as pictures from '../support/examples/pictures'
+import { SLASH_COMMANDS } from '../support/examples/slash-commands'
+import { installHarnesses } from '../support/harness'
 
-/** A block is named by its page, language and text, and the first pattern that matches decides. */
-const CHECKS = [
-  [/^docs\/library.md [jt]s /, check.library],
-  [/^docs\/workflows.md js /, check.workflow],
-  [/^docs\/company.md jsonc /, check.policy],
-  [/^docs\/company.md sh openssl/, check.signing],
-  [/^docs\/acp.md json /, check.zed],
-  [/^docs\/skills.md json /, check.keybindings],
-  [/^docs\/skills.md markdown /, check.skill],
-  [/^docs\/modes.md markdown /, check.mode],
-  [/^docs\/memory.md markdown /, check.memory],
-  [/^docs\/sharing.md jsonc \{ "version"/, check.sharedChat],
-  [/^\S+ jsonc /, check.settings],
-  [/^\S+ sh /, check.commandLines],
-  [/^\S+ plain \//, check.slashCommands],
-]
+beforeAll(installHarnesses, 600_000)
 
-/** Blocks with nothing to run, and why. */
-const NOT_RUN = [
-  [/^docs\/architecture.md plain protocol ←/, 'a diagram, whose rule the linter enforces'],
-  [/^docs\/command-output.md plain \[170 passing/, 'shows output, and not its input'],
-  [/^docs\/sessions.md plain ~\/.tiller\/projects/, 'a map of a folder'],
-]
-
-const blocks = PAGES.flatMap((page) =>
-  tokensOf(page, 'code').map((block) => ({
-    ...block,
-    name: `${page} ${block.lang || 'plain'} ${block.text.replace(/\s+/g, ' ').slice(0, 50)}`,
-  })),
-)
-const lookUp = (table, { name }) => table.find(([pattern]) => pattern.test(name))?.[1]
-
-for (const block of blocks.filter((each) => !lookUp(NOT_RUN, each))) {
-  test(block.name, async () => {
-    const run = lookUp(CHECKS, block)
-    expect(run, 'Add this block to CHECKS, or with its reason to NOT_RUN').toBeDefined()
-    await run(block)
-  })
+/** The first pattern that matches decides. */
+function lookUp(table, example) {
+  const run = table.find(([pattern]) => pattern.test(example))?.[1]
+  expect(run, `Add a way to run this example: ${example}`).toBeDefined()
+  return run
 }
 
-test.each(NOT_RUN)('one block is not run, %s: %s', (pattern) => {
-  expect(blocks.filter(({ name }) => pattern.test(name))).toHaveLength(1)
-})
+/** Side by side, since each has a project of its own. All end before the test does, which clears up after them. */
+async function runEach(table, examples) {
+  const outcomes = await Promise.allSettled(examples.map(async ([line, comment]) => lookUp(table, line)(line, comment)))
+  for (const { status, reason } of outcomes) if (status === 'rejected') throw reason
+}
+
+/** A block is named by its page, language and text. */
+const BLOCKS = [
+  [/^docs\/library.md [jt]s /, files.library],
+  [/^docs\/workflows.md js /, files.workflow],
+  [/^docs\/company.md jsonc /, files.policy],
+  [/^docs\/company.md sh openssl/, files.signing],
+  [/^docs\/acp.md json /, files.zed],
+  [/^docs\/skills.md json /, files.keybindings],
+  [/^docs\/skills.md markdown /, files.skill],
+  [/^docs\/modes.md markdown /, files.mode],
+  [/^docs\/memory.md markdown /, files.memory],
+  [/^docs\/sharing.md jsonc \{ "version"/, files.sharedChat],
+  [/^\S+ jsonc /, files.settings],
+  [/^docs\/architecture.md plain protocol ←/, pictures.layers],
+  [/^docs\/command-output.md plain /, pictures.commandOutput],
+  [/^docs\/sessions.md plain ~/, pictures.folderMap],
+  [/^\S+ sh /, (block) => runEach([...TILLER_LINES, ...NPM_LINES], commandsOf(block))],
+  [
+    /^\S+ plain \//,
+    ({ text }) =>
+      runEach(
+        SLASH_COMMANDS,
+        text.split(/\n(?=\/)/).map((message) => [message]),
+      ),
+  ],
+]
+
+for (const page of PAGES)
+  for (const block of tokensOf(page, 'code')) {
+    const name = `${page} ${block.lang || 'plain'} ${block.text.replace(/\s+/g, ' ').slice(0, 50)}`
+    // package.test.ts runs the shell lines of this page.
+    if (!name.startsWith('docs/library.md sh ')) test(name, () => lookUp(BLOCKS, name)(block))
+  }
 
 /** As GitHub makes them. */
 const anchorsOf = (page) =>

@@ -58,9 +58,16 @@ export function mockEditor(env) {
 }
 
 /** Starts the built `tiller acp`, away from the project, and initializes it. */
-export async function startAgent({ project = tempProject(), env = {}, capabilities = {}, flags = [], node = [] }) {
+export async function startAgent({
+  project = tempProject(),
+  env = {},
+  capabilities = {},
+  flags = [],
+  node = [],
+  command: [script, ...args] = ['dist/cli.js', 'acp'],
+}) {
   const variables = { ...project.env, ...env }
-  const child = spawn(process.execPath, [...node, resolve('dist/cli.js'), 'acp', ...flags], {
+  const child = spawn(process.execPath, [...node, resolve(script), ...args, ...flags], {
     cwd: project.base,
     env: variables,
   })

@@ -11,3 +11,10 @@ export function tokensOf(page, ...types) {
   walkTokens(lexer(readFileSync(page, 'utf8')), (token) => void (types.includes(token.type) && found.push(token)))
   return found
 }
+
+/** A shell block's commands, each with its comment. */
+export const commandsOf = ({ text }) =>
+  text
+    .replace(/\\\n */g, '')
+    .split('\n')
+    .map((line) => line.split(/ +# /))

@@ -1,23 +1,21 @@
-/** How each kind of example in the docs is run or checked. */
+/** The examples that are programs or files, each given to what really reads it. */
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { transform } from 'esbuild'
 import { expect, onTestFinished } from 'vitest'
-import manifest from '../../package.json'
-import { parseCommandLine, USAGE } from '../../src/cli/options'
-import { findServers } from '../../src/features/mcp'
-import { parse as parseMemory } from '../../src/features/memory/document'
-import { loadConfig } from '../../src/node/config'
-import { parseJsonc } from '../../src/node/settings-file'
-import { Transcript } from '../../src/node/transcript'
-import { parseOptions } from '../../src/share-server/options'
-import { startChat } from './chat'
-import { tempProject, writeFiles } from './files'
-import { atMock, exec, linkTiller, runModule } from './library'
-import { startMockModel } from './mock-model'
-import { workflowChat } from './workflow'
+import manifest from '../../../package.json'
+import { findServers } from '../../../src/features/mcp'
+import { parse as parseMemory } from '../../../src/features/memory/document'
+import { loadConfig } from '../../../src/node/config'
+import { parseJsonc } from '../../../src/node/settings-file'
+import { Transcript } from '../../../src/node/transcript'
+import { startSession } from '../acp'
+import { startChat } from '../chat'
+import { tempProject, writeFiles } from '../files'
+import { atMock, exec, linkTiller, runModule } from '../library'
+import { startMockModel } from '../mock-model'
+import { workflowChat } from '../workflow'
 
 export async function library({ text, lang }) {
   const project = tempProject()
@@ -89,16 +87,7 @@ export function sharedChat({ text }) {
   expect(Transcript.parse(chat)).toEqual(chat)
 }
 
-/** Each is on offer, and JSON arguments name only what the workflow reads. */
-export async function slashCommands({ text }) {
-  const { commands, skills, workflows, harnesses } = await offerWith()
-  for (const [, name, json] of text.matchAll(/^\/(\S+) *(\{.*)?/gm)) {
-    expect([...commands, ...skills, ...workflows, ...harnesses].map((each) => each.name)).toContain(name)
-    const script = json && readFileSync(workflows.find((each) => each.name === name).path, 'utf8')
-    for (const key of Object.keys(JSON.parse(json ?? '{}'))) expect(script).toMatch(new RegExp(`\\b${key}\\b`))
-  }
-}
-
+/** Pressing a key takes VS Code, where test/e2e/modes.spec.ts presses one of each of these two forms. */
 export async function keybindings({ text }) {
   const { skills } = await offerWith()
   for (const { command, args } of parseJsonc('The example', `[${text}]`)) {
@@ -107,31 +96,8 @@ export async function keybindings({ text }) {
   }
 }
 
-function tiller(args) {
-  if (args[0] === 'share-server') return parseOptions(args.slice(1), {})
-  const [command] = parseCommandLine(args).positionals
-  if (command) expect(USAGE).toContain(`tiller ${command}`)
-}
-
-export function zed({ text }) {
-  const [{ command, args }] = Object.values(JSON.parse(text).agent_servers)
-  expect(manifest.bin).toHaveProperty(command)
-  tiller(args)
-}
-
-function npm([verb, name]) {
-  // The package's own test installs it in both ways.
-  if (verb === 'install') expect(name).toMatch(new RegExp(`^git\\+|/tiller-${manifest.version}.tgz$`))
-  else expect(Object.keys(manifest.scripts)).toContain(verb === 'run' ? name : verb)
-}
-
-/** A real shell splits the words. It can find no program, so one that is not named here is an error. */
-export async function commandLines({ text }) {
-  const programs = { tiller, npm }
-  const recorders = Object.keys(programs).map((name) => `${name}() { printf '%s\\0' ${name} "$@"; echo; }`)
-  const script = ['PATH=/nowhere', 'git() { echo Piped.; }', ...recorders, text].join('\n')
-  const { stdout } = await exec('sh', ['-ec', script], { cwd: tempProject().root })
-  const lines = stdout.split('\0\n').slice(0, -1)
-  expect(lines).not.toEqual([])
-  for (const [name, ...args] of lines.map((line) => line.split('\0'))) programs[name](args)
+export async function zed({ text }) {
+  const [{ command, args, env }] = Object.values(JSON.parse(text).agent_servers)
+  const acp = await startSession({ command: [manifest.bin[command], ...args], env, script: ['Hello.'] })
+  expect([await acp.prompt('Hi'), acp.said()]).toEqual(['end_turn', 'Hello.'])
 }
