@@ -4,12 +4,13 @@ import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { listFiles, PackageManager } from '@vscode/vsce'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { tokensOf } from '../support/docs'
+import manifest from '../../package.json'
+import { commandsOf, tokensOf } from '../support/docs'
 import { tempProject } from '../support/files'
 import { atMock, exec, runModule } from '../support/library'
 import { call, startMockModel } from '../support/mock-model'
 
-// An install from git fetches every build tool, and clearing up after it takes a while too.
+// An install from git fetches the build's tools, and clearing up after it takes a while too.
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 120_000 })
 
 /** With the user's own cache and registry, but not what an `npm test` around this says of its project. */
@@ -26,19 +27,34 @@ const npm = (cwd, ...args) =>
 function copyOfSources() {
   const source = tempProject()
   source.git('init', '-q')
-  const files = source.git('--work-tree', resolve('.'), 'ls-files', '-zo', '--exclude-standard', '--exclude=/test')
-  for (const file of files.split('\0').filter(Boolean)) cpSync(file, source.path(file))
+  // .gitignore misses a node_modules that is a link, and npm would install through it, into the checkout's own.
+  const excluded = ['--exclude-standard', '--exclude=/test', '--exclude=node_modules']
+  const files = source.git('--work-tree', resolve('.'), 'ls-files', '-zo', ...excluded)
+  for (const file of files.split('\0').filter(Boolean)) cpSync(file, source.path(file), { dereference: true })
+  expect(readdirSync(source.root)).not.toContain('node_modules')
   return source
 }
 
+/**
+ * npm installs every devDependency before it builds from git, and most of that time goes on these. Whatever runs this
+ * test has installed them from the same lock file, and a build that needed one would fail here.
+ */
+const NOT_FOR_THE_BUILD =
+  /^(@biomejs|@playwright|@lydell|@xterm|@vscode\/vsce|@modelcontextprotocol\/(conformance|server)|acpx|axe-core|fast-check|gpt-tokenizer|oidc-provider|selfsigned|tape|vitest)/
+
+/** What stands for each of the docs' placeholders. */
 const ROUTES = {
-  async 'npm pack'(source) {
+  async [`/path/to/tiller-${manifest.version}.tgz`](source) {
     // The route through git covers the build.
     cpSync('dist', source.path('dist'), { recursive: true })
     const { stdout } = await npm(source.root, 'pack', '--ignore-scripts')
     return source.path(stdout.trim())
   },
-  'a git URL'(source) {
+  'git+file:///path/to/tiller'(source) {
+    const devDependencies = Object.entries(manifest.devDependencies).filter(([name]) => !NOT_FOR_THE_BUILD.test(name))
+    source.write({
+      'package.json': JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(devDependencies) }),
+    })
     source.commit()
     return `git+${pathToFileURL(source.root)}`
   },
@@ -52,6 +68,13 @@ const brief = (error: unknown): string | false => error instanceof StuckError &&
 // @ts-expect-error Only some events have a delta.
 for await (const event of chat) event.delta
 `
+
+const INSTALLS = examples('sh')
+  .flatMap(commandsOf)
+  .map(([line]) => line.split(' '))
+
+test('the docs give both routes', () =>
+  expect(INSTALLS.toSorted()).toEqual(Object.keys(ROUTES).map((route) => ['npm', 'install', route])))
 
 test.each(Object.keys(ROUTES))('installed from %s, it runs and type-checks', async (route) => {
   const compilerOptions = {
