@@ -5,7 +5,11 @@ export type Analyzer = (text: string) => string[]
 
 /** Scripts that do not put spaces between words, or that join particles to them. */
 const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`
-const RUN = new RegExp(String.raw`([${CJK}]+)|(?:(?![${CJK}])[\p{L}\p{M}\p{N}])+(?:(?:\+\+|#)(?!\w))?`, 'gu')
+const RUN = new RegExp(String.raw`[${CJK}]+|(?:(?![${CJK}])[\p{L}\p{M}\p{N}])+(?:(?:\+\+|#)(?!\w))?`, 'gu')
+/** The same for text that is all ASCII, where it is several times as quick. */
+const ASCII_RUN = /[a-zA-Z\d]+(?:(?:\+\+|#)(?!\w))?/g
+const BEYOND_ASCII = /[\x80-\uffff]/
+const STARTS_CJK = new RegExp(`^[${CJK}]`, 'u')
 /** Splits `getHTTPServer` in three, and leaves `URLs` whole. */
 const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u
 const PAIR = new RegExp(`^[${CJK}]{2}$`, 'u')
@@ -29,23 +33,22 @@ export async function createAnalyzer(): Promise<Analyzer> {
   const { stemmer } = await import('stemmer')
   const seen = new Map<string, string[]>()
 
-  function wordTerms(word: string): string[] {
-    let terms = seen.get(word)
-    if (!terms) {
-      terms = spellings(word)
-        .filter((part) => !STOP_WORDS.has(part))
-        .map(stemmer)
-      seen.set(word, terms)
-    }
+  function runTerms(run: string): string[] {
+    const known = seen.get(run)
+    if (known) return known
+    if (STARTS_CJK.test(run)) return pairs(run)
+    if (run.length > LONGEST_WORD) return []
+    const terms = spellings(run)
+      .filter((part) => !STOP_WORDS.has(part))
+      .map(stemmer)
+    seen.set(run, terms)
     return terms
   }
 
   return (text) => {
+    const runs = BEYOND_ASCII.test(text) ? text.normalize('NFKC').match(RUN) : text.match(ASCII_RUN)
     const terms: string[] = []
-    for (const [run, cjk] of text.normalize('NFKC').matchAll(RUN)) {
-      if (cjk) for (const pair of pairs(cjk)) terms.push(pair)
-      else if (run.length <= LONGEST_WORD) terms.push(...wordTerms(run))
-    }
+    for (const run of runs ?? []) for (const term of runTerms(run)) terms.push(term)
     return terms
   }
 }

@@ -6,26 +6,28 @@ import { type Analyzer, createAnalyzer } from '../../core/search/terms'
 
 export type Postings = Map<number, number[]>
 
+/** For each passage of a chat, the weight and the number of the terms that it has. */
+export interface Tally {
+  sums: Float64Array
+  counts: Uint8Array
+}
+
 export const BUCKETS = 128
 
 const K1 = 1.2
 const B = 0.6
 /** BM25 takes the mean length. A fixed one means that a stored weight never has to change. */
 const USUAL_LENGTH = 100
-const NAME = /[\w-]{3,}/g
-const JOINED = /[^_-][_-]+[^_-]/
+/** A whole run of word characters and dashes, with a dash or an underscore between two of the others. */
+const JOINED_NAME = /(?<![\w-])[_-]*[a-zA-Z\d]+[_-]+[a-zA-Z\d][\w-]*/g
 
 export const bucketOf = (hash: number): number => hash % BUCKETS
-export const passageOf = (posting: number): number => posting >>> 8
-export const weightOf = (posting: number): number => posting & 0xff
 
 /** The usual terms, and `snake_case` and `kebab-case` names whole, since their parts are often common words. */
 export async function historyAnalyzer(): Promise<Analyzer> {
   const analyze = await createAnalyzer()
-  return (text) => analyze(text).concat(text.match(NAME)?.flatMap(asJoinedName) ?? [])
+  return (text) => analyze(text).concat(text.match(JOINED_NAME)?.map((name) => name.toLowerCase()) ?? [])
 }
-
-const asJoinedName = (name: string): string[] => (JOINED.test(name) ? [name.toLowerCase()] : [])
 
 /** FNV-1a, cut to 30 bits so that V8 need not box it. */
 export function hashOf(term: string): number {
@@ -36,7 +38,10 @@ export function hashOf(term: string): number {
 
 export function addPassage(postings: Postings, passage: number, terms: string[]): void {
   const counts = new Map<number, number>()
-  for (const hash of terms.map(hashOf)) counts.set(hash, (counts.get(hash) ?? 0) + 1)
+  for (const term of terms) {
+    const hash = hashOf(term)
+    counts.set(hash, (counts.get(hash) ?? 0) + 1)
+  }
   const damping = K1 * (1 - B + (B * terms.length) / USUAL_LENGTH)
   for (const [hash, count] of counts) {
     const posting = passage * 0x100 + Math.ceil((0xff * count) / (count + damping))
@@ -68,6 +73,15 @@ export function findPostings(bucket: Uint32Array, hash: number): Uint32Array | u
   for (let at = 0; at < bucket.length; at = endOf(bucket, at))
     if (bucket[at] === hash) return bucket.subarray(at + 2, endOf(bucket, at))
   return undefined
+}
+
+export function addToTally({ sums, counts }: Tally, list: Uint32Array, rarity: number): void {
+  for (let at = 0; at < list.length; at++) {
+    const posting = list[at] as number
+    const passage = posting >>> 8
+    sums[passage] = (sums[passage] as number) + rarity * (posting & 0xff)
+    counts[passage] = (counts[passage] as number) + 1
+  }
 }
 
 const endOf = (bucket: Uint32Array, term: number): number => term + 2 + (bucket[term + 1] ?? 0)

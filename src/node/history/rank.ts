@@ -2,7 +2,7 @@
 import type { StoredChat } from '../session-store'
 import { withIndex } from './chat-index'
 import type { Pause } from './pacing'
-import { bucketOf, findPostings, hashOf, passageOf, weightOf } from './postings'
+import { addToTally, bucketOf, findPostings, hashOf, type Tally } from './postings'
 
 export interface Candidate {
   chat: StoredChat
@@ -15,12 +15,6 @@ interface Matches {
   chat: StoredChat
   passages: number
   lists: (Uint32Array | undefined)[]
-}
-
-/** For each passage of a chat, the weight and the number of the terms that it has. */
-interface Tally {
-  sums: Float64Array
-  counts: Uint8Array
 }
 
 export interface Ranking {
@@ -46,7 +40,7 @@ export async function rank(chats: StoredChat[], terms: string[], ranking: Rankin
     if (!matches.lists.some(Boolean)) continue
     tally.sums.fill(0, 0, matches.passages)
     tally.counts.fill(0, 0, matches.passages)
-    for (const [term, list] of matches.lists.entries()) if (list) add(tally, list, rarities[term] ?? 0)
+    for (const [term, list] of matches.lists.entries()) if (list) addToTally(tally, list, rarities[term] ?? 0)
     candidates.push(...best(matches, tally, ranking.each))
   }
   return candidates.sort((a, b) => b.score - a.score)
@@ -66,15 +60,6 @@ async function lookUp(chats: StoredChat[], hashes: number[], { pause, onProgress
     await pause()
   }
   return all
-}
-
-function add({ sums, counts }: Tally, list: Uint32Array, rarity: number): void {
-  for (let at = 0; at < list.length; at++) {
-    const posting = list[at] as number
-    const number = passageOf(posting)
-    sums[number] = (sums[number] as number) + rarity * weightOf(posting)
-    counts[number] = (counts[number] as number) + 1
-  }
 }
 
 function best({ chat, passages }: Matches, { sums, counts }: Tally, most: number): Candidate[] {
