@@ -29,8 +29,9 @@ export function skillsFeature(library: Library, otherCommands: () => string[]): 
   /** A message that asks for a skill which it cannot have is not sent, or the model would improvise one. */
   async function refuseUnknown(text: string): Promise<void> {
     const name = leadingName(text)
+    if (!name) return
     const names = [...library.forUser().map((skill) => skill.name), ...otherCommands()]
-    if (!name || names.includes(name)) return
+    if (names.includes(name)) return
     if (library.isDenied(name)) throw new Refusal(`A permission rule denies the skill "${name}".`)
     const nearest = await nearestName(name, names)
     const isAlone = text.trim().length === name.length + 1
@@ -48,7 +49,8 @@ export function skillsFeature(library: Library, otherCommands: () => string[]): 
     )
     if (invoked.length > 0) return invoked.map(({ skill, argument }) => chip(skill, argument, `/${skill.name}`))
 
-    const match = matchSkills(library.forModel(), await library.ranker(), text)
+    const offered = library.forModel()
+    const match = matchSkills(offered, await library.ranker(offered), text)
     const loads = match.confident && library.action(match.confident) === 'allow' ? match.confident : undefined
     const isNew = (skill: Skill): boolean => skill !== loads && !conversation.skills.has(skill.name)
     suggested = [...(match.confident ? [match.confident] : []), ...match.suggested].filter(isNew).slice(0, 2)

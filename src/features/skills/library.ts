@@ -22,14 +22,14 @@ export class Library {
     return this.catalogue
   }
 
-  action(skill: Skill): 'allow' | 'ask' | 'deny' {
-    const permissions = this.permissions()
+  action(skill: Skill, permissions = this.permissions()): 'allow' | 'ask' | 'deny' {
     const names = [skill.name, slashed(skill.path), ...(skill.origin === 'built-in' ? ['(built-in)'] : [])]
     return forbids(permissions.managed, 'skills', ...names) ? 'deny' : judgeSkill(permissions, skill).kind
   }
 
   forUser(): Skill[] {
-    return this.catalogue.skills.filter((skill) => this.action(skill) !== 'deny')
+    const permissions = this.permissions()
+    return this.catalogue.skills.filter((skill) => this.action(skill, permissions) !== 'deny')
   }
 
   forModel(): Skill[] {
@@ -50,8 +50,7 @@ export class Library {
   }
 
   /** Over what the model may see, and built anew only when that changes. */
-  ranker(): Promise<Ranker<Skill>> {
-    const skills = this.forModel()
+  ranker(skills = this.forModel()): Promise<Ranker<Skill>> {
     const known = this.ranked?.skills
     if (!this.ranked || known?.length !== skills.length || skills.some((skill, index) => skill !== known[index])) {
       this.ranked = { skills, ranker: createRanker(skills, ({ name, description }) => ({ name, text: description })) }
