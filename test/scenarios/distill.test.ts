@@ -157,6 +157,35 @@ test('forks, old chats, rewound work and the edit-and-test loop are not repetiti
   expect(reportOf(chat)).toBe('Found no repeated work that needs a new skill in 5 chats of the last 30 days.')
 })
 
+test('three files that are changed together in three chats are a routine, in whatever order', async () => {
+  const project = tempProject()
+  const add = (word, names) =>
+    work(
+      project,
+      `Add the message ${word}`,
+      names.flatMap((file_path) => [
+        call('read_file', { file_path }),
+        call('write_file', { file_path, content: word }),
+      ]),
+    )
+  await add('Hello', ['app.js', 'text/en.json', 'text/de.json', 'text/keys.js'])
+  await add('Bye', ['text/keys.js', 'text/de.json', 'text/en.json'])
+  await add('Oops', ['text/en.json', 'text/keys.js'])
+  expect((await distill(project)).requests).toEqual([])
+
+  await add('Thanks', ['text/de.json', 'text/keys.js', 'view.js', 'text/en.json'])
+  const instructions = 'Add it to `text/keys.js`, `text/en.json` and `text/de.json`.'
+  const chat = await distill(project, [verdict({ ...DRAFT, name: 'add-message', instructions })])
+  const { routines } = JSON.parse(chat.requests[0].messages.at(-1).content)
+  expect(routines).toMatchObject([{ chats: 3 }])
+  expect(routines[0].examples).toContainEqual({
+    requests: ['Add the message Bye'],
+    steps: ['write text/de.json', 'write text/en.json', 'write text/keys.js'],
+  })
+  await chat.say('/accept')
+  expect(reportOf(await distill(project))).toContain('The skill /add-message covers it.')
+})
+
 test('work that ran under a skill is skipped, though the skill names no command', async () => {
   const files = { '.agents/skills/cut/SKILL.md': 'Use the scripts in the root.' }
   const { project } = await releasedTwice({ files, request: '/cut 1.0.0' })

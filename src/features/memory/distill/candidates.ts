@@ -2,6 +2,7 @@
 import { createRanker } from '../../../core/search'
 import { paced } from '../../../core/shell/pacing'
 import type { Deed, Past } from './chats'
+import { mineEdits } from './edits'
 import type { Existing } from './index'
 import { MIN_CHATS, mine, type Occurrence, type Routine, withoutVariants } from './mine'
 import { plain } from './steps'
@@ -20,7 +21,8 @@ export async function findCandidates(
   existing: Existing[],
   focus: string,
 ): Promise<{ candidates: Routine[]; skipped: Skipped[] }> {
-  const mined = await paced(mine(past.chats))
+  // Edits say less than commands do, so they take only the places that are left.
+  const mined = [...(await paced(mine(past.chats))), ...(await paced(mineEdits(past.chats)))]
   // Those that were drafted go first, so that they do not come back as a variant.
   const drafted = mined.filter(({ id }) => past.drafts.has(id))
   const routines = await paced(withoutVariants([...drafted, ...mined], MAX_ROUTINES))

@@ -91,8 +91,8 @@ async function deedsIn(entries: Entry[], stepsOf: ReturnType<typeof stepReader>)
     else if (entry.type === 'result' && entry.outcome === 'ok') {
       skill = entry.memo?.skill?.name ?? skill
       const call = calls.get(entry.callId)
-      for (const { key, text, kind } of call ? await stepsOf(call) : [])
-        if (text !== deeds.at(-1)?.text) deeds.push({ key, text, kind, request, skill })
+      for (const step of call ? await stepsOf(call) : [])
+        if (step.text !== deeds.at(-1)?.text) deeds.push({ ...step, request, skill })
     }
   }
   return deeds.slice(-MAX_STEPS)

@@ -16,6 +16,8 @@ export interface Step {
    * - `telling`: anything else.
    */
   kind: 'filler' | 'everyday' | 'telling'
+  /** Its key is then the file. */
+  isEdit?: boolean
 }
 
 type Call = AssistantEntry['calls'][number]
@@ -77,7 +79,8 @@ export function stepReader({ roots, shell }: Workspace): (call: Call) => Promise
   }
 
   return async ({ label: { action, subject }, arguments: json }) => {
-    if (action === 'edit' || action === 'write') return [{ key: 'edit', text: `${action} ${subject}`, kind: 'filler' }]
+    if (action === 'edit' || action === 'write')
+      return [{ key: plain(subject), text: `${action} ${subject}`, kind: 'filler', isEdit: true }]
     if (action === 'use' && subject.includes('__') && !MCP_LOOKUP.test(subject))
       return [{ key: plain(subject), text: `call the MCP tool ${subject}`, kind: 'telling' }]
     if (action !== 'run') return []
