@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { isBuiltin } from 'node:module'
 import { build, transform } from 'esbuild'
 import { buildLibrary } from './scripts/build-library.mjs'
@@ -36,6 +36,23 @@ const lazyPackages = {
 }
 
 /**
+ * Tiller uses the OpenAI client's `get` and `post` alone, and its constructor would pull in every other endpoint.
+ * @type {import('esbuild').Plugin}
+ */
+const bareOpenAi = {
+  name: 'bare-openai',
+  setup: (builder) =>
+    builder.onLoad({ filter: /openai[/\\](client|bedrock)\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8')
+        .replace(/^import .* from "\.\/resources\/.*$/gm, '')
+        .replace(/^ *this\.\w+ = new API\..*$|^OpenAI\.[A-Z]\w+ = [A-Z][a-z]\w+;$/gm, ''),
+    })),
+}
+
+/** As CommonJS, each `import *` would copy the whole of VS Code's API. @param {string} code */
+const sharingVsCode = (code) => code.replace(/import\s*\* ?as ([\w$]+) from ?"vscode"/g, 'const $1=require("vscode")')
+
+/**
  * The files that neither the command line nor the library loads, which the npm package leaves out.
  * @param {import('esbuild').Metafile['outputs']} outputs
  */
@@ -58,7 +75,7 @@ async function buildFrontEnds() {
     plugins: [lazyPackages],
   })
   for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, { ...asCommonJs, minify: true })
+    const { code } = await transform(sharingVsCode(text), { ...asCommonJs, minify: true })
     writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 })
   }
   writeFileSync('dist/.npmignore', editorOnly(metafile.outputs).join('\n'))
@@ -68,13 +85,14 @@ async function buildFrontEnds() {
 async function buildHosts() {
   const workers = {
     'workflow-worker': 'src/features/workflows/sandbox/worker.ts',
+    launcher: 'src/node/launch/launcher.ts',
     'web-worker': 'src/features/web/worker.ts',
   }
   const hosts = await Promise.all([
     buildFrontEnds(),
     build({ ...node, ...asCommonJs, entryPoints: workers, plugins: [lazyPackages] }),
   ])
-  return [...hosts, await build({ ...node, ...asCommonJs, entryPoints: packages })]
+  return [...hosts, await build({ ...node, ...asCommonJs, entryPoints: packages, plugins: [bareOpenAi] })]
 }
 
 rmSync('dist', { recursive: true, force: true })

@@ -1,4 +1,3 @@
-import type { OpenAI } from 'openai'
 import type { Model, ModelEvent, ModelRequest, Reply } from '../core/model'
 import type { Price } from '../core/settings/models'
 import { bodyWriter } from './body'
@@ -7,7 +6,7 @@ import { withCost } from './cost'
 import { adapt, type Dialect, STANDARD } from './dialect'
 import { Failure } from './errors'
 import { authorized } from './http/authorized'
-import { apiOf, createClient, type Endpoint } from './http/client'
+import { apiOf, type Client, createClient, type Endpoint } from './http/client'
 import { streamEvents } from './http/stream'
 import { messages } from './messages/request'
 import { planResponses, responses } from './responses/request'
@@ -38,11 +37,11 @@ export function createModel(options: ModelOptions): Model {
   const origin = `${model} at ${baseUrl.replace(/[^/]*@|\/+$/g, '')}${wire.path}`
   const writeBody = bodyWriter(wire, options, origin)
   let known: Dialect = replayReasoning ? STANDARD : { ...STANDARD, reasoning: 'omitted' }
-  let last: { apiKey?: string; client: OpenAI } | undefined
+  let last: { apiKey?: string; client: Client } | undefined
   let window: Promise<Window> | undefined
   let windowSettled = true
 
-  async function clientFor(keyed: Endpoint): Promise<OpenAI> {
+  async function clientFor(keyed: Endpoint): Promise<Client> {
     if (!last || last.apiKey !== keyed.apiKey) last = { apiKey: keyed.apiKey, client: await createClient(keyed) }
     return last.client
   }

@@ -1,8 +1,8 @@
-import { execFile } from 'node:child_process'
-import { promisify } from 'node:util'
+import type { Readable } from 'node:stream'
+import { formatSize } from '../core/text'
+import { type Child, runProgram } from './launch'
 
-const run = promisify(execFile)
-
+const MAX_OUTPUT_BYTES = 500_000_000
 const GUARDS = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false']
 
 export interface GitOptions {
@@ -12,17 +12,33 @@ export interface GitOptions {
   variables?: NodeJS.ProcessEnv
   signal?: AbortSignal
   input?: string
+  /** Exit code 1 is an answer, as it is for a search that finds nothing. */
+  mayFail?: boolean
 }
 
 /** Runs git so that it takes no optional lock and starts no monitor, and no inherited variable redirects it. */
 export async function runGit(cwd: string, args: string[], options: GitOptions): Promise<Buffer> {
-  const { inherited = process.env, variables, signal, input } = options
+  const { inherited = process.env, variables, signal, input, mayFail } = options
   const own = Object.entries(inherited).filter(([name]) => !name.startsWith('GIT_'))
   const env = { ...Object.fromEntries(own), ...variables }
-  const settings = { cwd, env, signal, encoding: 'buffer', maxBuffer: 500e6, windowsHide: true } as const
-  const running = run('git', [...GUARDS, ...args], settings)
-  running.child.stdin?.on('error', () => undefined).end(input)
-  return (await running).stdout
+  return runProgram({ file: 'git', args: [...GUARDS, ...args], cwd, env, input }, read, signal)
+
+  async function read({ exited, stdout, stderr }: Child): Promise<Buffer> {
+    const [code, output, complaint] = await Promise.all([exited, readAll(stdout), readAll(stderr)])
+    if (code === 0 || (code === 1 && mayFail)) return output
+    throw new Error(complaint.toString().trim() || `git ended with exit code ${code}.`)
+  }
+}
+
+async function readAll(stream: Readable): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of stream) {
+    size += chunk.length
+    if (size > MAX_OUTPUT_BYTES) throw new Error(`git printed more than ${formatSize(MAX_OUTPUT_BYTES)}.`)
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
 }
 
 /** Runs a git command that only reads, and fetches nothing. */

@@ -2,6 +2,7 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { type Child, launch, type Program } from './launch'
 
 const ON_WINDOWS = process.platform === 'win32'
 const GRACE_MS = 300
@@ -26,20 +27,29 @@ function signal(pid: number, name: NodeJS.Signals | 0): boolean {
 /** The processes that one shell has started, each the leader of its own group. */
 export class ProcessGroups {
   private readonly leaders = new Set<number>()
+  private launching: Promise<unknown> = Promise.resolve()
   private reaper?: ChildProcess
 
   /** The reaper starts first. Were Tiller killed while starting it, a process that already ran would be left. */
-  start<Child extends Pick<ChildProcess, 'pid'>>(spawnWith: (options: typeof OWN_GROUP) => Child): Child {
-    if (!ON_WINDOWS) this.reaper ??= startReaper()
-    const child = spawnWith(OWN_GROUP)
-    if (child.pid) this.leaders.add(child.pid)
+  start<T extends ChildProcess>(spawnWith: (options: typeof OWN_GROUP) => T): T {
     this.tellReaper()
+    const child = spawnWith(OWN_GROUP)
+    if (child.pid) this.adopt(child.pid)
     return child
+  }
+
+  launch(program: Program): Promise<Child> {
+    this.tellReaper()
+    const starting = launch({ ...program, ...OWN_GROUP })
+    const adopted = starting.then(({ pid }) => this.adopt(pid))
+    this.launching = Promise.allSettled([this.launching, adopted]).then(() => undefined)
+    return adopted.then(() => starting)
   }
 
   /** For a group that another program has started on Tiller's behalf. */
   adopt(pid: number): void {
-    this.start(() => ({ pid }))
+    this.leaders.add(pid)
+    this.tellReaper()
   }
 
   /** Forgets a group that has ended, so that its number is never signalled once it is someone else's. */
@@ -57,6 +67,7 @@ export class ProcessGroups {
   }
 
   async close(): Promise<void> {
+    await this.launching
     await Promise.all([...this.leaders].map((pid) => this.kill(pid)))
     this.reaper?.stdin?.end()
     this.reaper = undefined
@@ -79,6 +90,7 @@ export class ProcessGroups {
   }
 
   private tellReaper(): void {
+    if (!ON_WINDOWS) this.reaper ??= startReaper()
     this.reaper?.stdin?.write(`${[...this.leaders].join(' ')}\n`)
   }
 }

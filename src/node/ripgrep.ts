@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { text as readAll } from 'node:stream/consumers'
 import { isInside } from '../core/paths'
 import type { Match, SearchQuery, SearchResult, Workspace } from '../core/workspace'
+import { type Child, runProgram } from './launch'
 
 const MAX_MATCHES = 20_000
 const MAX_WIDTH = 300
@@ -24,48 +23,46 @@ export function ripgrep(
   realPath: Workspace['realPath'],
   unsaved?: () => Promise<Map<string, string>>,
 ): Pick<Workspace, 'listFiles' | 'search'> {
-  /** Streams the records of the output, and ends ripgrep if the reader leaves early. */
-  async function* run(
-    args: string[],
-    separator: string,
+  /** Hands over the records of the output as they come, for as long as `take` wants more. */
+  async function run(
+    { args, separator, input }: { args: string[]; separator: string; input?: string },
+    take: (records: string[]) => boolean,
     signal?: AbortSignal,
-    input?: string,
-  ): AsyncGenerator<string[]> {
-    const child = spawn(await program(), [...WALK, ...args], { signal, windowsHide: true })
-    const finished = Promise.all([readAll(child.stderr), once(child, 'close')])
-    finished.catch(() => undefined)
-    child.stdin.on('error', () => undefined).end(input)
-    try {
+  ): Promise<void> {
+    async function read({ stdout, stderr, exited }: Child): Promise<void> {
+      const ending = Promise.all([exited, readAll(stderr)])
+      ending.catch(() => undefined)
       let rest = ''
-      for await (const chunk of child.stdout.setEncoding('utf8')) {
+      for await (const chunk of stdout.setEncoding('utf8')) {
         const records = (rest + chunk).split(separator)
         rest = records.pop() ?? ''
-        yield records
+        if (!take(records)) return
       }
       // Unreadable files also give exit code 2, but silently, and the rest of the result stands.
-      const [complaint, [code]] = await finished
+      const [code, complaint] = await ending
       if (code === 2 && complaint) throw new Error(complaint.trim())
-    } finally {
-      child.kill()
     }
+    return runProgram({ file: await program(), args: [...WALK, ...args], env: process.env, input }, read, signal)
   }
 
   async function listFiles(folders: readonly string[], signal?: AbortSignal): Promise<string[]> {
     const batches: string[][] = []
-    for await (const batch of run(['--files', '--', ...folders], '\0', signal)) batches.push(batch)
+    await run({ args: ['--files', '--', ...folders], separator: '\0' }, (batch) => batches.push(batch) > 0, signal)
     return batches.flat()
   }
 
   async function find(query: SearchQuery, signal: AbortSignal, input?: string): Promise<SearchResult> {
     const matches: Match[] = []
-    for await (const records of run([...MATCH, '--regexp', query.pattern, '--', ...query.paths], '\n', signal, input)) {
+    function take(records: string[]): boolean {
       for (const record of records) {
         const [, path, line, column, text = ''] = /^(.*?)\0(\d+):(\d+):(.*?)\r?$/s.exec(record) ?? []
         if (path && query.accepts(path)) matches.push({ path, line: Number(line), text: around(text, Number(column)) })
       }
-      if (matches.length >= MAX_MATCHES) return { matches, incomplete: true }
+      return matches.length < MAX_MATCHES
     }
-    return { matches, incomplete: false }
+    const args = [...MATCH, '--regexp', query.pattern, '--', ...query.paths]
+    await run({ args, separator: '\n', input }, take, signal)
+    return { matches, incomplete: matches.length >= MAX_MATCHES }
   }
 
   async function search(query: SearchQuery, signal: AbortSignal): Promise<SearchResult> {

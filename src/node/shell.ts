@@ -1,10 +1,11 @@
-import { type ChildProcess, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
-import { constants, tmpdir } from 'node:os'
+import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { finished } from 'node:stream/promises'
 import { messageOf } from '../core/text'
 import type { Shell, ShellProcess } from '../core/workspace'
+import type { Child } from './launch'
 import { ProcessGroups } from './process-groups'
 import { findShell } from './shell-dialects'
 
@@ -43,52 +44,47 @@ export function createShell({ program, env }: ShellOptions): Shell {
       throw new Error('The command is too long. Put its text in a file with write_file.')
     const cwdFile = join(tmpdir(), `tiller-cwd-${randomUUID()}`)
     const [file, ...args] = dialect.commandLine(command)
-    const child = groups.start((options) =>
-      spawn(file, args, {
-        ...options,
-        cwd,
-        env: { ...env, ...UNATTENDED, PWD: cwd, TILLER_CWD: cwdFile },
-        stdio: ['ignore', 'pipe', 'pipe'],
-      }),
-    )
-    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', onOutput)
-    const { pid } = child
-    const isAlive = (): boolean => pid !== undefined && groups.isAlive(pid)
+    const starting = groups
+      .launch({ file, args, cwd, env: { ...env, ...UNATTENDED, PWD: cwd, TILLER_CWD: cwdFile } })
+      .catch((error: unknown) => {
+        isAlive = () => false
+        throw new Error(`Could not start ${file}: ${messageOf(error)}`)
+      })
+    let isAlive = (): boolean => true
 
-    const exited = exitCode(child, isAlive).then(
-      (code) => {
-        if (isAlive()) {
-          const poll = setInterval(() => isAlive() || clearInterval(poll), LEFTOVER_POLL_MS).unref()
-        }
-        return { code, cwd: takeFolder(cwdFile) }
-      },
-      (error: unknown) => Promise.reject(new Error(`Could not start ${file}: ${messageOf(error)}`)),
-    )
+    const exited = starting.then(async (child) => {
+      isAlive = () => groups.isAlive(child.pid)
+      const code = await follow(child, onOutput, isAlive)
+      if (isAlive()) {
+        const poll = setInterval(() => isAlive() || clearInterval(poll), LEFTOVER_POLL_MS).unref()
+      }
+      return { code, cwd: takeFolder(cwdFile) }
+    })
 
     async function kill(): Promise<void> {
-      if (pid) await groups.kill(pid)
+      const child = await starting
+      await groups.kill(child.pid)
       await exited
-      for (const stream of [child.stdout, child.stderr]) stream.destroy()
+      child.stop()
     }
 
-    return { exited, isAlive, kill }
+    return { exited, isAlive: () => isAlive(), kill }
   }
 
   return { name: dialect.name, syntax: dialect.syntax, start, close: () => groups.close() }
 }
 
-function exitCode(child: ChildProcess, leftProcesses: () => boolean): Promise<number> {
-  return new Promise((done, fail) => {
-    child.once('error', fail).once('exit', (code, signal) => {
-      const finish = (): void => {
-        clearTimeout(drain)
-        done(code ?? 128 + constants.signals[signal ?? 'SIGKILL'])
-      }
-      // The immediate lets output that is already in the pipe be read, even if the timer fires late.
-      const drain = setTimeout(() => setImmediate(finish), leftProcesses() ? DRAIN_MS : DAEMON_DRAIN_MS)
-      child.once('close', finish)
-    })
+/** Passes the output on, and gives the exit code once the last of it has come. */
+async function follow(child: Child, onOutput: (text: string) => void, leftProcesses: () => boolean): Promise<number> {
+  const streams = [child.stdout, child.stderr].map((stream) => stream.setEncoding('utf8').on('data', onOutput))
+  const ended = Promise.allSettled(streams.map((stream) => finished(stream, { writable: false })))
+  const code = await child.exited
+  await new Promise((done) => {
+    // The immediate lets output that is already in the pipe be read, even if the timer fires late.
+    const drain = setTimeout(() => setImmediate(done), leftProcesses() ? DRAIN_MS : DAEMON_DRAIN_MS)
+    void ended.then(done).then(() => clearTimeout(drain))
   })
+  return code
 }
 
 function takeFolder(file: string): string | undefined {

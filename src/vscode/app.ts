@@ -1,4 +1,6 @@
 import type * as vscode from 'vscode'
+import { launchWith } from '../node/launch'
+import { throughLauncher } from '../node/launch/through-launcher'
 import { preload } from '../wiring'
 import { type Actions, chatActions } from './actions'
 import { assistActions } from './assist'
@@ -36,6 +38,8 @@ export interface App {
 
 /** Puts the extension together, the first time that the user reaches for it. */
 export async function startApp(context: vscode.ExtensionContext): Promise<App> {
+  // Linux starts a program by copying its parent, which stalls a process as large as the extension host.
+  if (process.platform === 'linux') launchWith(throughLauncher(context.asAbsolutePath('dist/launcher.js')))
   const configuration = new Configuration(context.secrets)
   const chats = new Chats(context, configuration)
   const snapshots = new Snapshots()

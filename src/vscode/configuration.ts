@@ -115,11 +115,13 @@ export class Configuration implements vscode.Disposable {
   }
 
   private async load(): Promise<void> {
+    // All at once, since each look costs VS Code about a millisecond.
+    const editor = vscode.workspace.getConfiguration().inspect<Record<string, unknown>>('tiller')
     const config = await loadConfig({
       env: process.env,
       root: openFolders()?.[0] ?? homedir(),
-      user: [editorLayer(USER_SETTINGS, 'globalValue')],
-      project: [editorLayer(WORKSPACE_SETTINGS, 'workspaceValue')],
+      user: [editorLayer(USER_SETTINGS, editor?.globalValue)],
+      project: [editorLayer(WORKSPACE_SETTINGS, editor?.workspaceValue)],
       overrides: [toLayer(USER_SETTINGS, this.picked)],
     })
     this.config = config
@@ -129,10 +131,6 @@ export class Configuration implements vscode.Disposable {
   }
 }
 
-function editorLayer(source: string, scope: 'globalValue' | 'workspaceValue'): Layer {
-  const settings = vscode.workspace.getConfiguration('tiller')
-  return toLayer(
-    source,
-    Object.fromEntries(Object.keys(Settings.shape).map((name) => [name, settings.inspect(name)?.[scope]])),
-  )
+function editorLayer(source: string, values: Record<string, unknown> = {}): Layer {
+  return toLayer(source, Object.fromEntries(Object.keys(Settings.shape).map((name) => [name, values[name]])))
 }

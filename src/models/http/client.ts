@@ -14,13 +14,16 @@ export interface Endpoint {
   credential?: Credential
 }
 
+/** The build leaves the rest of the client out. */
+export type Client = Pick<OpenAI, 'get' | 'post'>
+
 export const apiOf = ({ api, baseUrl }: Endpoint): Api => api ?? presetFor(baseUrl)?.api ?? 'chat'
 
 /** The longest delay that a timer can hold. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 /** An `openai` client that takes nothing from the environment, and leaves retries and timeouts to its caller. */
-export async function createClient(endpoint: Endpoint): Promise<OpenAI> {
+export async function createClient(endpoint: Endpoint): Promise<Client> {
   const { baseUrl, apiKey } = endpoint
   if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
     throw new ModelError('unreachable', `The base URL "${baseUrl}" is not an http:// or https:// address.`)
@@ -29,7 +32,7 @@ export async function createClient(endpoint: Endpoint): Promise<OpenAI> {
   if (key && /[^ -~]/.test(key)) throw new ModelError('auth', 'The API key has characters that no key can have.')
 
   const sdk = await import('openai')
-  class Client extends sdk.OpenAI {
+  class Bare extends sdk.OpenAI {
     constructor() {
       super({
         baseURL: baseUrl,
@@ -52,7 +55,7 @@ export async function createClient(endpoint: Endpoint): Promise<OpenAI> {
       return new sdk.APIError(status, body ?? { message: text }, undefined, headers)
     }
   }
-  return new Client()
+  return new Bare()
 }
 
 /** `null` removes a header that the client would send. */

@@ -1,8 +1,7 @@
 import { createParser } from 'eventsource-parser'
-import type { OpenAI } from 'openai'
 import { Failure, ReportedError } from '../errors'
 import { isRecord, parseJson } from '../json'
-import { LONGEST_TIMER_MS } from './client'
+import { type Client, LONGEST_TIMER_MS } from './client'
 
 /** Reading on to the end of a response lets its connection be used again, but is not worth a long wait. */
 const LINGER_MS = 250
@@ -22,7 +21,7 @@ interface Post {
 }
 
 /** Posts a request and feeds the reply to the listener. Fails if the server is ever silent for `timeoutMs`. */
-export async function streamEvents(client: OpenAI, post: Post, listener: Listener): Promise<void> {
+export async function streamEvents(client: Client, post: Post, listener: Listener): Promise<void> {
   const { path, body, timeoutMs, signal } = post
   signal.throwIfAborted()
   const controller = new AbortController()

@@ -10,8 +10,6 @@ const SETTINGS = [`core.hooksPath=${devNull}`, 'core.safecrlf=false', 'core.long
 const OLDEST_GIT = '2.38'
 
 interface Options extends Omit<GitOptions, 'inherited'> {
-  /** Exit code 1 is an answer, as it is for a search that finds nothing. */
-  mayFail?: boolean
   config?: string[]
 }
 
@@ -46,9 +44,7 @@ export class Checkout {
       return await runGit(top, [...config, ...args], { ...options, inherited: env, variables })
     } catch (error) {
       options.signal?.throwIfAborted()
-      const { code, stdout, stderr } = error as { code?: unknown; stdout: Buffer; stderr?: Buffer }
-      if (options.mayFail && code === 1) return stdout
-      throw new Error(`git ${args[0]} failed: ${stderr?.toString().trim() || messageOf(error)}`, { cause: error })
+      throw new Error(`git ${args[0]} failed: ${messageOf(error)}`, { cause: error })
     }
   }
 

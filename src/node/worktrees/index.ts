@@ -2,8 +2,7 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { join, posix, relative, resolve, sep } from 'node:path'
 import { isInside } from '../../core/paths'
-import { hasCode } from '../../core/text'
-import { readGit } from '../git'
+import { readGit, runGit } from '../git'
 import { realPath } from '../real-path'
 import { projectFolder } from '../session-store'
 import { locate, type Project } from './checkout'
@@ -33,9 +32,9 @@ export async function hasRepository(folder: string): Promise<boolean> {
   const prefix = await readGit(folder, ['rev-parse', '--is-inside-work-tree', '--show-prefix']).catch(() => '')
   if (!prefix.startsWith('true')) return false
   if (prefix.trim() === 'true') return true
-  return readGit(folder, ['check-ignore', '--quiet', '.']).then(
+  return runGit(folder, ['check-ignore', '.'], { mayFail: true }).then(
+    (ignored) => ignored.length === 0,
     () => false,
-    (error) => hasCode(error, '1'),
   )
 }
 
