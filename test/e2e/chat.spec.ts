@@ -77,6 +77,8 @@ test('a turn searches, reads, edits and tests a third-party package', async ({ w
   expect(tiller.results()).toEqual(
     [/# fail/, /index\.js/, /function isNumber/, /Edited/, /# ok/].map((p) => expect.stringMatching(p)),
   )
+  // VS Code's proxy support would make one for each request.
+  expect(tiller.connections.length).toBeLessThan(tiller.requests.length)
   await tiller.view.getByText('index.js:15').click()
   await expect(workbench.page.locator('.statusbar')).toContainText('Ln 15')
 })

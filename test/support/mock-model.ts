@@ -61,12 +61,15 @@ export async function startMockModel(script = [], { contextWindow = 128_000, rou
     const step = typeof next === 'function' ? await next(body, response, request) : next
     if (step !== undefined && !response.headersSent) play(step, body, response)
   })
+  const connections = []
+  server.on('connection', ({ remotePort }) => connections.push(remotePort))
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
   return {
     baseUrl: `http://127.0.0.1:${server.address().port}/v1`,
     script,
     requests,
+    connections,
     close: () => server.close().closeAllConnections(),
   }
 }

@@ -20,7 +20,8 @@ export async function fetchOverHttp(input: string | URL | Request, init: Request
   const url = new URL(String(input))
   const options = {
     method: init.method,
-    headers: Object.fromEntries(new Headers(init.headers)),
+    // VS Code's proxy support would close the connection after each request, and every step would pay for a handshake.
+    headers: { connection: 'keep-alive', ...Object.fromEntries(new Headers(init.headers)) },
     signal: init.signal ?? undefined,
     agent: await agentFor(url),
   }
