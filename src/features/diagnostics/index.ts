@@ -10,12 +10,15 @@ import type { Diagnostic, Editor } from '../../core/workspace'
 import { type Edits, isRelated, namesIn, withoutKnown } from './blame'
 
 const FINAL_WAIT_MS = 8000
+/** Edits that come in a burst are checked together. Any model takes longer than this to reply. */
+const PAUSE_MS = 200
 const MAX_REPORTED = 20
 
 interface EditedFile {
   /** Its errors before the edit are known. */
   hadBaseline: boolean
-  check: Promise<void>
+  /** Absent until the edits pause. */
+  check?: Promise<void>
   /** Absent until the check of its latest text is done. */
   diagnostics?: Diagnostic[]
 }
@@ -26,11 +29,19 @@ interface Watch extends Edits {
   known: Diagnostic[]
   files: Map<string, EditedFile>
   waited: boolean
+  pause?: NodeJS.Timeout
 }
 
 export function diagnosticsFeature(editor: Editor): Feature {
   let watch: Watch | undefined
   const current = ({ signal }: Turn): Watch | undefined => (watch?.signal === signal ? watch : undefined)
+
+  function startChecks({ files, pause }: Watch): Promise<unknown> {
+    clearTimeout(pause)
+    for (const [path, file] of files)
+      file.check ??= editor.check(path).then((diagnostics) => void Object.assign(file, { diagnostics }))
+    return Promise.all([...files.values()].map((file) => file.check))
+  }
 
   async function newErrors(turn: Turn): Promise<Note[]> {
     const state = current(turn)
@@ -60,7 +71,7 @@ export function diagnosticsFeature(editor: Editor): Feature {
       const [path] = writes
       if (!path) return run()
       const fresh = { lines: new Set<string>(), names: new Set<string>(), files: new Map(), waited: false }
-      const state = current(turn) ?? { ...fresh, signal: turn.signal, known: editor.diagnostics() }
+      const state: Watch = current(turn) ?? { ...fresh, signal: turn.signal, known: editor.diagnostics() }
       watch = state
       const hadBaseline = state.files.get(path)?.hadBaseline ?? editor.isChecked(path)
 
@@ -70,11 +81,9 @@ export function diagnosticsFeature(editor: Editor): Feature {
         if (mark === '+') state.lines.add(line.trim())
         for (const name of namesIn(line)) state.names.add(name)
       }
-      const file: EditedFile = {
-        hadBaseline,
-        check: editor.check(path).then((diagnostics) => void Object.assign(file, { diagnostics })),
-      }
-      state.files.set(path, file)
+      state.files.set(path, { hadBaseline })
+      clearTimeout(state.pause)
+      state.pause = setTimeout(() => state.signal.aborted || startChecks(state), PAUSE_MS).unref()
       state.waited = false
       return result
     },
@@ -86,8 +95,7 @@ export function diagnosticsFeature(editor: Editor): Feature {
       if (!state || state.waited) return []
       state.waited = true
       turn.emit({ type: 'status', text: 'Checking the edits for new errors' })
-      const checks = Promise.all([...state.files.values()].map((file) => file.check))
-      await Promise.race([checks, sleep(FINAL_WAIT_MS, undefined, { signal: turn.signal, ref: false })])
+      await Promise.race([startChecks(state), sleep(FINAL_WAIT_MS, undefined, { signal: turn.signal, ref: false })])
       return newErrors(turn)
     },
   }

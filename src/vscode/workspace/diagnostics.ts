@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import * as vscode from 'vscode'
 import { decode } from '../../core/encoding'
 import type { Diagnostic } from '../../core/workspace'
@@ -8,6 +9,9 @@ import { nextEvent } from './events'
 const QUIET_MS = 2500
 const RELOAD_MS = 1500
 const UNCHECKED_LANGUAGES = ['plaintext', 'markdown', 'log', 'ignore', 'csv']
+
+/** Opening a document is work for the window, which also closes the oldest if an extension opens too many. */
+const inTurn = pLimit(4)
 
 interface TsResponse {
   body?: { start: { line: number }; text: string; category: string }[]
@@ -23,9 +27,12 @@ export function isChecked(path: string): boolean {
 
 export async function check(path: string): Promise<Diagnostic[]> {
   try {
-    const document = await upToDate(vscode.Uri.file(path))
-    if (UNCHECKED_LANGUAGES.includes(document.languageId)) return []
-    return (await askTypeScript(document)) ?? (await showToLanguageServer(document))
+    const uri = vscode.Uri.file(path)
+    const known = await inTurn(async () => {
+      const document = await upToDate(uri)
+      return UNCHECKED_LANGUAGES.includes(document.languageId) ? [] : askTypeScript(document)
+    })
+    return known ?? (await showToLanguageServer(uri))
   } catch {
     // The file is gone, or too large for the editor, and so has no diagnostics.
     return []
@@ -56,7 +63,7 @@ async function askTypeScript({ uri, languageId }: vscode.TextDocument): Promise<
   ]
 }
 
-async function showToLanguageServer({ uri }: vscode.TextDocument): Promise<Diagnostic[]> {
+async function showToLanguageServer(uri: vscode.Uri): Promise<Diagnostic[]> {
   const changed = ({ uris }: vscode.DiagnosticChangeEvent): boolean => uris.some(({ fsPath }) => fsPath === uri.fsPath)
   const answered = nextEvent(vscode.languages.onDidChangeDiagnostics, changed, QUIET_MS)
   if (!hasTab(uri.fsPath)) {
