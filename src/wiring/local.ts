@@ -15,7 +15,7 @@ import { openHub, openShell } from './processes'
 export interface LocalOptions extends ConfigSources, Pick<ModelsHost, 'given' | 'projectEndpoints'> {
   /** The folder of the built files. */
   assets: string
-  /** More folders to work in. The settings and the chats are those of `root`. */
+  /** More folders to work in. The settings, MCP servers and chats are those of `root`. */
   otherRoots?: string[]
   /** What the settings and models read in place of `env`. No command sees them. */
   variables?: NodeJS.ProcessEnv
@@ -53,7 +53,7 @@ export class Local {
       managed: () => this.config.managed,
     })
     this.models = new Models({ config: current, env: variables, accounts: this.accounts, given, projectEndpoints })
-    this.hub = openHub({ env, secrets, config: current, roots: () => this.roots })
+    this.hub = openHub({ env, secrets, config: current, roots: () => [root] })
   }
 
   /** Takes up what has changed on disk. */
