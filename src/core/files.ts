@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto'
 import { decode } from './encoding'
 import { shortPath } from './paths'
-import { formatSize } from './text'
+import { formatSize, requireWithin } from './text'
 import type { Workspace } from './workspace'
 
 export const MAX_FILE_BYTES = 100_000_000
@@ -71,6 +71,8 @@ export async function writeText(
     return { ...write, unsaved: state === 'unsaved' }
   }
   const bytes = before?.disk?.encode(text) ?? Buffer.from(text)
+  // Undo could not take it back.
+  requireWithin(bytes.length, MAX_FILE_BYTES, 'The new text')
   const current = await readBytes(workspace, path)
   if (!sameBytes(current, before?.disk?.bytes) || (await unsavedText(workspace, path)) !== undefined) throw changed()
   await workspace.writeBytes(path, bytes)

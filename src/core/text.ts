@@ -13,8 +13,8 @@ export function formatSize(bytes: number): string {
   return `${Math.ceil((bytes * steps) / size) / steps} ${unit}`
 }
 
-export function requireWithin(bytes: number, limit: number): void {
-  if (bytes > limit) throw new Error(`It is ${formatSize(bytes)}, over the limit of ${formatSize(limit)}.`)
+export function requireWithin(bytes: number, limit: number, subject = 'It'): void {
+  if (bytes > limit) throw new Error(`${subject} is ${formatSize(bytes)}, over the limit of ${formatSize(limit)}.`)
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))

@@ -1,8 +1,8 @@
 /** Publishing and deleting. */
 import type { IncomingMessage } from 'node:http'
 import { shareId, TOKEN, TOKEN_HEADER } from '../core/share-api'
-import { formatSize } from '../core/text'
-import { Transcript } from '../node/transcript'
+import { formatSize, plural } from '../core/text'
+import { MOST_PARTS, Transcript } from '../node/transcript'
 import type { PublisherCheck } from './publishers'
 import { Refused } from './refused'
 import type { Store } from './store'
@@ -38,7 +38,10 @@ async function readTranscript(request: IncomingMessage, limit: number): Promise<
   if (Number(length) > limit)
     throw new Refused(413, `The chat is ${formatSize(Number(length))}, and the limit is ${formatSize(limit)}.`)
   const { json } = await import('node:stream/consumers')
-  const parsed = Transcript.safeParse(await json(request).catch(() => undefined))
+  const body = await json(request).catch(() => undefined)
+  if (Object(body).parts?.length > MOST_PARTS)
+    throw new Refused(413, `The chat has over ${plural(MOST_PARTS, 'part')}, which is the limit.`)
+  const parsed = Transcript.safeParse(body)
   if (parsed.success) return parsed.data
   const where = parsed.error.issues[0]?.path.join('.') || 'the JSON'
   throw new Refused(400, `That is not a transcript of version 1: see ${where}.`)

@@ -27,7 +27,7 @@ export const grep = defineTool({
         const matches = found.matches.filter((match) => !withheld.has(match.path))
         const result = noteWithheld(listMatches(context, matches), withheld)
         return found.incomplete
-          ? { ...result, text: `${result.text}\n[The search stopped early: there are more still.]` }
+          ? { ...result, text: `${result.text}\n[The search stopped early: there may be more.]` }
           : result
       },
     }

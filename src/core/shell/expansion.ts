@@ -29,7 +29,7 @@ export function expand(masked: string, cwd: string): Arg[] | undefined {
   const args: Arg[] = []
   for (const field of fields.map((word) => expandTilde(word, cwd))) {
     const names = WILDCARD.test(field) ? resultOf(['wildcard', cwd, field], matchFiles(field, cwd)) : []
-    if (!names || args.length + names.length > MAX_WORDS) return undefined
+    if (!names || args.length + Math.max(1, names.length) > MAX_WORDS) return undefined
     const sweeps = /^(.*?\/|)(\*+\/?)+$/.exec(field)?.[1]
     for (const text of names.length > 0 ? names : [unmask(field)]) {
       args.push(sweeps === undefined ? { text } : { text, sweeps: unmask(sweeps) || '.' })

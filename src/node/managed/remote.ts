@@ -75,10 +75,15 @@ function isSigned(body: string, signature: string, publicKey: string): boolean {
 
 async function download(url: string): Promise<string> {
   const response = await fetchOverHttp(url, { signal: AbortSignal.timeout(TIMEOUT_MS) })
-  const bytes = Buffer.from(await response.arrayBuffer())
+  const chunks: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length
+    if (size > MAX_BYTES) throw new Error('it is over 1 MB.')
+    chunks.push(chunk)
+  }
   if (!response.ok) throw new Error(`the server answered ${response.status}.`)
-  if (bytes.length > MAX_BYTES) throw new Error('it is over 1 MB.')
-  return bytes.toString('base64')
+  return Buffer.concat(chunks).toString('base64')
 }
 
 function readCache(path: string): Copy | undefined {

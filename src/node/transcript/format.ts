@@ -3,7 +3,7 @@ import * as z from 'zod/mini'
 
 export const TRANSCRIPT_VERSION = 1
 export const DEEPEST = 8
-const MOST_PARTS = 100_000
+export const MOST_PARTS = 100_000
 
 /** What lies deeper than a step, right after it, is the work of that step's sub-agent or workflow. */
 const depth = z.int().check(z.gte(0), z.lte(DEEPEST))

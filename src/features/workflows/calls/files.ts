@@ -6,7 +6,7 @@ import { readText } from '../../../core/files'
 import { isInside, shortPath } from '../../../core/paths'
 import { authorize } from '../../../core/permissions'
 import { runStep } from '../../../core/step'
-import { formatSize } from '../../../core/text'
+import { requireWithin } from '../../../core/text'
 import type { Turn } from '../../../core/thread'
 import { fileLabel, prepareChange } from '../../../tools/editing/change'
 import { handler, InPlace } from './call'
@@ -27,8 +27,7 @@ export const readFile = handler([z.string(), InPlace], async ({ run }, given, { 
   const { workspace } = turn
   const path = await confined(turn, given)
   await authorize(turn, fileLabel('read', path, workspace.roots), { effects: { reads: [path] } })
-  const size = (await workspace.stat(path))?.size ?? 0
-  if (size > MAX_BYTES) throw new Error(`${given} is ${formatSize(size)}, over the limit of ${formatSize(MAX_BYTES)}.`)
+  requireWithin((await workspace.stat(path))?.size ?? 0, MAX_BYTES, given)
   return (await readText(workspace, path))?.text ?? null
 })
 
@@ -58,7 +57,8 @@ export const glob = handler([z.string().check(z.minLength(1)), InPlace], async (
 
 const Name = z.string().check(z.regex(/^\w[\w-]{0,60}\.(?:md|txt|svg|csv|tsv|json|diff)$/))
 
-export const save = handler([Name, z.string().check(z.maxLength(MAX_BYTES))], async ({ run }, name, text) => {
+export const save = handler([Name, z.string()], async ({ run }, name, text) => {
+  requireWithin(Buffer.byteLength(text), MAX_BYTES, name)
   const { log, redact } = run.turn
   const path = join(log.folder, `workflow-${run.state.id}-${name}`)
   mkdirSync(log.folder, { recursive: true })

@@ -41,7 +41,9 @@ export function rewriteRequest(source: Source, range: LineRange, task: string, p
   const old = lines.slice(range.start, range.end)
   const target = old.join('\n')
   if (target.length > BYTES.target)
-    throw new Error('That is too much to edit in place. Select less, or ask in the chat.')
+    throw new Error(
+      `At most ${plural(BYTES.target, 'character')} can be edited in place. Select less, or ask in the chat.`,
+    )
   const before = lines.slice(0, range.start).join('\n')
   const above = tail(before, BYTES.above)
   const opening = head(before.slice(0, before.length - above.length), BYTES.opening)
@@ -76,7 +78,9 @@ function withBlankEnds(old: string[], code: string[]): string[] {
 export function mergeRequest({ name, language, lines }: Source, block: string[]): Request<string[]> {
   const file = lines.join('\n')
   if (file.length > BYTES.file) {
-    throw new Error(`It is not clear where this goes in ${name}. Select the lines that it replaces, or use Insert.`)
+    throw new Error(
+      `${name} is too long for the model to find where this goes. Select the lines that it replaces, or use Insert.`,
+    )
   }
   function read(reply: string): string[] {
     const after = applyPatch(lines, parsePatch(codeIn(reply)))
