@@ -61,7 +61,10 @@ test('a share and the store have limits, and a refusal keeps what was there', as
 
   const kept = tokens[statuses.indexOf(200)]
   const refused = await server.put(kept, transcript('x'.repeat(3e6)))
-  expect([refused.status, await refused.json()]).toEqual([413, { error: 'The chat is 3.01 MB, and the limit is 20 KB.' }])
+  expect([refused.status, await refused.json()]).toEqual([
+    413,
+    { error: 'The chat is 3.01 MB, and the limit is 20 KB.' },
+  ])
   expect(await (await server.view(kept)).text()).toContain('word word')
   expect((await server.put(kept, large)).status).toBe(200)
   await server.send('DELETE', kept)
