@@ -1,5 +1,6 @@
 /** Ends process trees: on request, and when Tiller itself dies without warning. */
 import { type ChildProcess, execFile, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import type { Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Child, launch, type Program } from './launch'
@@ -8,13 +9,25 @@ const ON_WINDOWS = process.platform === 'win32'
 const GRACE_MS = 300
 const OWN_GROUP = { detached: !ON_WINDOWS, windowsHide: true }
 
+/** A daemon leaves both its group and its parent, but keeps the variables that it inherited. */
+const MARK = 'TILLER_TREE'
+/** Prints the processes whose mark starts with $1. */
+const FIND_MARKED =
+  process.platform === 'linux'
+    ? `grep -ls "${MARK}=$1" /proc/[0-9]*/environ | cut -d/ -f3`
+    : `ps axeww -o pid= -o command= | awk -v mark="$1" 'index($0, "${MARK}=" mark) { print $1 }'`
+const FIND_MS = 2000
+
 /**
- * Keeps the last list of groups that it was sent, and kills them when its input closes, as it does on any exit.
- * Asking first lets a program end the groups that it has made itself.
+ * Keeps the last list of groups that it was sent, and kills them and all that is marked when its input closes, as it
+ * does on any exit. Asking first lets a program end the groups that it has made itself.
  */
 const REAPER = `while read -r line; do groups=$line; done
-send() { for group in $groups; do kill "-$1" "-$group"; done; }
-[ -z "$groups" ] || { send 15; sleep 1; send 9; }`
+send() { for target in $targets; do kill "-$1" "$target"; done; }
+targets=$(for group in $groups; do echo "-$group"; done; ${FIND_MARKED})
+[ -z "$targets" ] || { send 15; sleep 1; send 9; }`
+
+type Env = NodeJS.ProcessEnv
 
 function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
@@ -26,29 +39,31 @@ function signal(pid: number, name: NodeJS.Signals | 0): boolean {
 
 /** The processes that one shell has started, each the leader of its own group. */
 export class ProcessGroups {
-  private readonly leaders = new Set<number>()
+  /** With their marks. */
+  private readonly leaders = new Map<number, string | undefined>()
+  /** Starts each of the marks that the reaper looks for. */
+  private id = randomUUID()
   private launching: Promise<unknown> = Promise.resolve()
   private reaper?: ChildProcess
 
-  /** The reaper starts first. Were Tiller killed while starting it, a process that already ran would be left. */
-  start<T extends ChildProcess>(spawnWith: (options: typeof OWN_GROUP) => T): T {
-    this.tellReaper()
-    const child = spawnWith(OWN_GROUP)
-    if (child.pid) this.adopt(child.pid)
+  start<T extends ChildProcess>(env: Env, spawnWith: (options: typeof OWN_GROUP & { env: Env }) => T): T {
+    const options = this.prepare(env)
+    const child = spawnWith(options)
+    if (child.pid) this.adopt(child.pid, options.env[MARK])
     return child
   }
 
   launch(program: Program): Promise<Child> {
-    this.tellReaper()
-    const starting = launch({ ...program, ...OWN_GROUP })
-    const adopted = starting.then(({ pid }) => this.adopt(pid))
+    const options = this.prepare(program.env)
+    const starting = launch({ ...program, ...options })
+    const adopted = starting.then(({ pid }) => this.adopt(pid, options.env[MARK]))
     this.launching = Promise.allSettled([this.launching, adopted]).then(() => undefined)
     return adopted.then(() => starting)
   }
 
   /** For a group that another program has started on Tiller's behalf. */
-  adopt(pid: number): void {
-    this.leaders.add(pid)
+  adopt(pid: number, mark?: string): void {
+    this.leaders.set(pid, mark)
     this.tellReaper()
   }
 
@@ -68,16 +83,24 @@ export class ProcessGroups {
 
   async close(): Promise<void> {
     await this.launching
-    await Promise.all([...this.leaders].map((pid) => this.kill(pid)))
+    await Promise.all([...this.leaders.keys()].map((pid) => this.kill(pid)))
     this.reaper?.stdin?.end()
     this.reaper = undefined
+    this.id = randomUUID()
+  }
+
+  /** The reaper starts first. Were Tiller killed while starting it, a process that already ran would be left. */
+  private prepare(env: Env): typeof OWN_GROUP & { env: Env } {
+    this.tellReaper()
+    return { ...OWN_GROUP, env: { ...env, [MARK]: `${this.id}:${randomUUID()}` } }
   }
 
   private async killTree(pid: number): Promise<void> {
     // A descendant that made a group of its own is found by ancestry, before its parent goes.
     const { default: pidtree } = await import('pidtree')
-    const descendants = await pidtree(pid).catch(() => [])
-    const targets = [-pid, ...descendants.flatMap((child) => [child, -child])]
+    const [descendants, marked] = await Promise.all([pidtree(pid).catch(() => []), findMarked(this.leaders.get(pid))])
+    const others = new Set([...descendants, ...marked].filter((other) => other !== pid))
+    const targets = [-pid, ...[...others].flatMap((other) => [other, -other])]
     // Asking first lets programs such as git remove their lock files.
     for (const target of targets) signal(target, 'SIGTERM')
     const deadline = Date.now() + GRACE_MS
@@ -90,13 +113,21 @@ export class ProcessGroups {
   }
 
   private tellReaper(): void {
-    if (!ON_WINDOWS) this.reaper ??= startReaper()
-    this.reaper?.stdin?.write(`${[...this.leaders].join(' ')}\n`)
+    if (!ON_WINDOWS) this.reaper ??= startReaper(this.id)
+    this.reaper?.stdin?.write(`${[...this.leaders.keys()].join(' ')}\n`)
   }
 }
 
-function startReaper(): ChildProcess {
-  const reaper = spawn('/bin/sh', ['-c', REAPER], {
+async function findMarked(mark: string | undefined): Promise<number[]> {
+  if (!mark) return []
+  const listed = await new Promise<string>((done) =>
+    execFile('/bin/sh', ['-c', FIND_MARKED, 'sh', mark], { env: {}, timeout: FIND_MS }, (_, output) => done(output)),
+  )
+  return listed.match(/\d+/g)?.map(Number) ?? []
+}
+
+function startReaper(id: string): ChildProcess {
+  const reaper = spawn('/bin/sh', ['-c', REAPER, 'sh', id], {
     cwd: '/',
     env: {},
     detached: true,

@@ -15,17 +15,37 @@ export interface Dialect extends Pick<Shell, 'name' | 'syntax'> {
  */
 const THROUGH_A_PIPE = 'exec "$0" "$@" > >(exec setsid cat) 2>/dev/stdout'
 
+/** Python is told separately, since on a pipe it ignores the console's code page. */
+const UTF8 = {
+  gitBash: 'chcp.com 65001 >/dev/null; export PYTHONIOENCODING=utf-8; ',
+  powerShell: `$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); $env:PYTHONIOENCODING = 'utf-8'`,
+}
+
 const onPath = (name: string): string | null => which.sync(name, { nothrow: true })
 
-export function findShell(configured: string | undefined, platform = process.platform): Dialect {
+/** Where Windows has a code page, `inUtf8` asks the shell and its programs to write UTF-8 instead. */
+export function findShell(configured: string | undefined, platform = process.platform, inUtf8 = true): Dialect {
   const program = configured ?? (platform === 'win32' ? windowsShell() : (onPath('bash') ?? '/bin/sh'))
   const name = basename(program.replaceAll('\\', '/'))
     .replace(/\.exe$/i, '')
     .toLowerCase()
-  if (name === 'pwsh') return powerShell(program, 'PowerShell 7')
-  if (name === 'powershell') return powerShell(program, 'Windows PowerShell 5.1, which has no && or ||')
-  if (['bash', 'zsh', 'sh', 'dash', 'ksh'].includes(name)) return posix(program, name, platform)
+  if (name === 'pwsh') return powerShell(program, 'PowerShell 7', inUtf8)
+  if (name === 'powershell') return powerShell(program, 'Windows PowerShell 5.1, which has no && or ||', inUtf8)
+  if (['bash', 'zsh', 'sh', 'dash', 'ksh'].includes(name)) return posix(program, name, platform, inUtf8)
   throw new Error(`The shell "${program}" is not supported. Set "shell" to bash, zsh, sh, pwsh or powershell.`)
+}
+
+/** What commands write in: the encoding that the user has set, or else the locale's, as in `zh_CN.GBK`. */
+export function outputEncoding(configured: string | undefined, env: NodeJS.ProcessEnv): string {
+  const [, ofLocale = 'utf-8'] = /\.([\w-]+)/.exec(env.LC_ALL || env.LC_CTYPE || env.LANG || '') ?? []
+  try {
+    return new TextDecoder(configured ?? ofLocale.replace(/^euc(?!-)/i, 'euc-')).encoding
+  } catch {
+    if (configured === undefined) return 'utf-8'
+    throw new Error(
+      `The encoding "${configured}" is not supported. Set "shellEncoding" to one such as gbk, shift_jis or cp1251.`,
+    )
+  }
 }
 
 /** Models write bash best. The bash.exe on a Windows PATH is WSL's, which sees other paths, so Git's is looked for. */
@@ -35,10 +55,10 @@ function windowsShell(): string {
   return gitBash && existsSync(gitBash) ? gitBash : (onPath('pwsh') ?? 'powershell.exe')
 }
 
-function posix(program: string, name: string, platform: NodeJS.Platform): Dialect {
+function posix(program: string, name: string, platform: NodeJS.Platform, inUtf8: boolean): Dialect {
   const prelude =
     platform === 'win32'
-      ? `chcp.com 65001 >/dev/null; trap 'pwd -W >"$TILLER_CWD"' EXIT`
+      ? `${inUtf8 ? UTF8.gitBash : ''}trap 'pwd -W >"$TILLER_CWD"' EXIT`
       : `trap 'pwd >"$TILLER_CWD"' EXIT`
   const bash = platform === 'linux' && onPath('setsid') && onPath('bash')
   const start: [string, ...string[]] = bash ? [bash, '-c', THROUGH_A_PIPE, program] : [program]
@@ -50,9 +70,9 @@ function posix(program: string, name: string, platform: NodeJS.Platform): Dialec
   }
 }
 
-function powerShell(program: string, name: string): Dialect {
+function powerShell(program: string, name: string, inUtf8: boolean): Dialect {
   const script = (command: string): string => `
-$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
+${inUtf8 ? UTF8.powerShell : ''}
 $ProgressPreference = 'SilentlyContinue'
 try {
 ${command}

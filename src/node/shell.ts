@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
+import type { Readable } from 'node:stream'
 import { finished } from 'node:stream/promises'
-import { messageOf } from '../core/text'
+import { formatSize, messageOf } from '../core/text'
 import type { Shell, ShellProcess } from '../core/workspace'
 import type { Child } from './launch'
 import { ProcessGroups } from './process-groups'
-import { findShell } from './shell-dialects'
+import { findShell, outputEncoding } from './shell-dialects'
 
 /** How long to wait for the last output when a background process keeps the pipe open. */
 const DRAIN_MS = 200
@@ -31,17 +32,22 @@ export const UNATTENDED = {
 export interface ShellOptions {
   /** The program, if the user chose one. */
   program?: string
+  /** That of the output, if the user named one. */
+  encoding?: string
   env: NodeJS.ProcessEnv
 }
 
 /** Runs each command in a new process, which gives a true exit code and whole output under any shell. */
-export function createShell({ program, env }: ShellOptions): Shell {
-  const dialect = findShell(program)
+export function createShell({ program, encoding: configured, env }: ShellOptions): Shell {
+  const encoding = outputEncoding(configured, env)
+  const dialect = findShell(program, process.platform, encoding === 'utf-8')
   const groups = new ProcessGroups()
 
   function start(command: string, cwd: string, onOutput: (text: string) => void): ShellProcess {
     if (Buffer.byteLength(command) > MAX_COMMAND_BYTES)
-      throw new Error('The command is too long. Put its text in a file with write_file.')
+      throw new Error(
+        `The command is too long: over ${formatSize(MAX_COMMAND_BYTES)}. Put its text in a file with write_file.`,
+      )
     const cwdFile = join(tmpdir(), `tiller-cwd-${randomUUID()}`)
     const [file, ...args] = dialect.commandLine(command)
     const starting = groups
@@ -54,7 +60,8 @@ export function createShell({ program, env }: ShellOptions): Shell {
 
     const exited = starting.then(async (child) => {
       isAlive = () => groups.isAlive(child.pid)
-      const code = await follow(child, onOutput, isAlive)
+      for (const stream of [child.stdout, child.stderr]) readText(stream, encoding, onOutput)
+      const code = await follow(child, isAlive)
       if (isAlive()) {
         const poll = setInterval(() => isAlive() || clearInterval(poll), LEFTOVER_POLL_MS).unref()
       }
@@ -74,9 +81,14 @@ export function createShell({ program, env }: ShellOptions): Shell {
   return { name: dialect.name, syntax: dialect.syntax, start, close: () => groups.close() }
 }
 
-/** Passes the output on, and gives the exit code once the last of it has come. */
-async function follow(child: Child, onOutput: (text: string) => void, leftProcesses: () => boolean): Promise<number> {
-  const streams = [child.stdout, child.stderr].map((stream) => stream.setEncoding('utf8').on('data', onOutput))
+function readText(stream: Readable, encoding: string, onText: (text: string) => void): void {
+  const decoder = new TextDecoder(encoding, { ignoreBOM: true })
+  stream.on('data', (bytes: Buffer) => onText(decoder.decode(bytes, { stream: true })))
+}
+
+/** Gives the exit code once the last of the output has come. */
+async function follow(child: Child, leftProcesses: () => boolean): Promise<number> {
+  const streams = [child.stdout, child.stderr]
   const ended = Promise.allSettled(streams.map((stream) => finished(stream, { writable: false })))
   const code = await child.exited
   await new Promise((done) => {

@@ -18,7 +18,7 @@ export function withoutKeys(env: NodeJS.ProcessEnv, settings: Settings = {}): No
 }
 
 export function openShell({ settings }: Config, env: NodeJS.ProcessEnv): Shell {
-  return createShell({ program: settings.shell, env: withoutKeys(env, settings) })
+  return createShell({ program: settings.shell, encoding: settings.shellEncoding, env: withoutKeys(env, settings) })
 }
 
 /** The MCP servers of a window or a command line. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
-import { describe, expect, test } from 'vitest'
-import { findShell } from '../../src/node/shell-dialects'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { findShell, outputEncoding } from '../../src/node/shell-dialects'
 import { call, play, startChat, until } from '../support/chat'
 import { isRunning, tempProject } from '../support/files'
 
@@ -119,6 +119,19 @@ describe('background jobs', () => {
     await chat.session.close()
     await until(() => expect(isRunning(chat.read('pid'))).toBe(false))
   })
+
+  test('a daemon ends when its command is stopped, or else with its chat, unless it drops the mark', async () => {
+    const daemon = (name) =>
+      `node -p "c = child_process.spawn('sleep', ['600'], { detached: true, stdio: 'ignore' }); c.unref(); String(c.pid)" > ${name}`
+    const hanging = bash(`${daemon('stopped')}; touch ready; sleep 600`, { background: true })
+    const others = `${daemon('left')}; env -u TILLER_TREE ${daemon('free')}; until [ -e ready ]; do sleep 0.01; done`
+    const chat = await play({}, [hanging, bash(others), job({ id: 1, stop: true })])
+    onTestFinished(() => void process.kill(Number(chat.read('free'))))
+    const running = () => ['stopped', 'left', 'free'].filter((name) => isRunning(chat.read(name)))
+    await until(() => expect(running()).toEqual(['left', 'free']))
+    await chat.session.close()
+    await until(() => expect(running()).toEqual(['free']))
+  })
 })
 
 describe('the choice of shell', () => {
@@ -135,6 +148,24 @@ describe('the choice of shell', () => {
     const gitBash = findShell('C:\\Program Files\\Git\\bin\\bash.exe', 'win32')
     expect(gitBash.commandLine('ls').at(-1)).toContain('chcp.com 65001')
     expect(gitBash.name).toMatch(/never nul/)
+  })
+
+  test.each([
+    [{ settings: { shellEncoding: 'GBK' } }, '世界'],
+    [{ env: { LANG: 'zh_CN.GBK' } }, '世界'],
+    [{ env: { LANG: 'zh_CN.GBK', LC_ALL: 'ja_JP.eucJP' } }, '弊順'],
+    [{ env: { LANG: 'xx_XX.unheard-of' } }, '\ufffd\ufffd'],
+  ])('with %j, output in a code page reads as %s', async (options, text) => {
+    const chat = await play({}, [bash("printf '\\xca'; sleep 0.02; printf '\\xc0\\xbd\\xe7\\n'")], options)
+    expect(chat.results()[0]).toContain(text)
+  })
+
+  test('keeps its code page if an encoding is set, and an unknown one is named', () => {
+    for (const shell of ['powershell.exe', 'bash.exe']) {
+      expect(findShell(shell, 'win32').commandLine('dir').at(-1)).toContain('PYTHONIOENCODING')
+      expect(findShell(shell, 'win32', false).commandLine('dir').at(-1)).not.toMatch(/chcp|utf-?8/i)
+    }
+    expect(() => outputEncoding('klingon', {})).toThrow(/"klingon" is not supported. Set "shellEncoding"/)
   })
 
   test('that is unsupported or missing gets a clear error', async () => {

@@ -114,6 +114,10 @@ export const Settings = z.object({
     z.string(),
     'The program that runs commands: bash, zsh, sh, pwsh or powershell. By default bash, or PowerShell on Windows without Git Bash.',
   ),
+  shellEncoding: setting(
+    z.string(),
+    "The encoding that commands write in, such as gbk or shift_jis. By default the locale's, or else UTF-8.",
+  ),
   ...SHARING_SETTINGS,
 })
 

@@ -37,7 +37,7 @@ export async function startCli(file: string, start: Start, cwd: string, env: Nod
   // Node itself refuses to start the `.cmd` files that npm installs on Windows.
   const { default: spawn } = await import('cross-spawn')
   const groups = new ProcessGroups()
-  const child = groups.start((options) => spawn(file, start.args, { ...options, cwd, env: { ...env, PWD: cwd } }))
+  const child = groups.start({ ...env, PWD: cwd }, (options) => spawn(file, start.args, { ...options, cwd }))
   const { stdin, stdout, stderr } = child
   if (!stdin || !stdout || !stderr) throw new Error(`Could not start ${file}: too many files are open.`)
 

@@ -30,7 +30,7 @@ export async function stdioTransport(program: Program, { groups, signal, log, dr
   const { command, args, cwd } = program
   const env = await envThatFinds(program, signal)
   signal.throwIfAborted()
-  const child = groups.start((options) => spawn(command, args, { ...options, cwd, env }))
+  const child = groups.start(env, (options) => spawn(command, args, { ...options, cwd }))
   const { pid, stdin, stdout, stderr } = child
   if (!pid || !stdin || !stdout || !stderr) {
     const [error] = await once(child, 'error')
