@@ -5,6 +5,8 @@ import { type Child, runProgram } from './launch'
 
 const MAX_MATCHES = 20_000
 const MAX_WIDTH = 300
+/** Below this, starting threads takes longer than the listing. */
+const FEW_FILES = 2000
 
 const WALK = ['--no-config', '--hidden', '--no-require-git', '--no-messages', '--null', '--glob=!.git']
 const MATCH = [
@@ -23,6 +25,9 @@ export function ripgrep(
   realPath: Workspace['realPath'],
   unsaved?: () => Promise<Map<string, string>>,
 ): Pick<Workspace, 'listFiles' | 'search'> {
+  /** How many files each set of folders had when it was last listed. */
+  const counts = new Map<string, number>()
+
   /** Hands over the records of the output as they come, for as long as `take` wants more. */
   async function run(
     { args, separator, input }: { args: string[]; separator: string; input?: string },
@@ -47,8 +52,12 @@ export function ripgrep(
 
   async function listFiles(folders: readonly string[], signal?: AbortSignal): Promise<string[]> {
     const batches: string[][] = []
-    await run({ args: ['--files', '--', ...folders], separator: '\0' }, (batch) => batches.push(batch) > 0, signal)
-    return batches.flat()
+    const isSmall = (counts.get(String(folders)) ?? FEW_FILES) < FEW_FILES
+    const args = ['--files', ...(isSmall ? ['--threads=1'] : []), '--', ...folders]
+    await run({ args, separator: '\0' }, (batch) => batches.push(batch) > 0, signal)
+    const paths = batches.flat()
+    counts.set(String(folders), paths.length)
+    return paths
   }
 
   async function find(query: SearchQuery, signal: AbortSignal, input?: string): Promise<SearchResult> {

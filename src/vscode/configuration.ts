@@ -13,6 +13,8 @@ import { openFolders } from './workspace'
 export const USER_SETTINGS = 'Your VS Code settings'
 export const WORKSPACE_SETTINGS = "This workspace's VS Code settings"
 
+type Values = Record<string, unknown>
+
 /** The window's settings, its keys, and the model that they add up to. */
 export class Configuration implements vscode.Disposable {
   /** The last that loaded. */
@@ -29,6 +31,8 @@ export class Configuration implements vscode.Disposable {
   private picked: Settings = {}
   /** The settings that the models were last worked out from. Secret storage is too slow to ask at every reload. */
   private modelsFor?: string
+  /** Kept until they change, since VS Code takes milliseconds to gather them and every message reloads. */
+  private inEditor?: { globalValue?: Values; workspaceValue?: Values }
   private loading: Promise<void> = Promise.resolve()
 
   constructor(secrets: vscode.SecretStorage) {
@@ -47,6 +51,7 @@ export class Configuration implements vscode.Disposable {
     const reload = (): Promise<void> => this.reload()
     this.listeners = vscode.Disposable.from(
       vscode.workspace.onDidChangeConfiguration((event) => {
+        this.inEditor = undefined
         if (!event.affectsConfiguration('tiller')) return
         const settings = vscode.workspace.getConfiguration('tiller')
         const isStill = ([name, value]: [string, unknown]): boolean => settings.inspect(name)?.globalValue === value
@@ -115,13 +120,12 @@ export class Configuration implements vscode.Disposable {
   }
 
   private async load(): Promise<void> {
-    // All at once, since each look costs VS Code about a millisecond.
-    const editor = vscode.workspace.getConfiguration().inspect<Record<string, unknown>>('tiller')
+    this.inEditor ??= vscode.workspace.getConfiguration().inspect<Values>('tiller')
     const config = await loadConfig({
       env: process.env,
       root: openFolders()?.[0] ?? homedir(),
-      user: [editorLayer(USER_SETTINGS, editor?.globalValue)],
-      project: [editorLayer(WORKSPACE_SETTINGS, editor?.workspaceValue)],
+      user: [editorLayer(USER_SETTINGS, this.inEditor?.globalValue)],
+      project: [editorLayer(WORKSPACE_SETTINGS, this.inEditor?.workspaceValue)],
       overrides: [toLayer(USER_SETTINGS, this.picked)],
     })
     this.config = config
@@ -131,6 +135,6 @@ export class Configuration implements vscode.Disposable {
   }
 }
 
-function editorLayer(source: string, values: Record<string, unknown> = {}): Layer {
+function editorLayer(source: string, values: Values = {}): Layer {
   return toLayer(source, Object.fromEntries(Object.keys(Settings.shape).map((name) => [name, values[name]])))
 }

@@ -7,7 +7,8 @@ import type { ChangedFile } from '../../protocol/sidebar'
 import type { ChatView } from '../chat-view'
 import type { Chats } from '../chats'
 
-const TYPING_PAUSE_MS = 100
+/** Changes that come faster than this, from typing or from the agent, are taken together. */
+const BATCH_MS = 100
 
 /** The changes of a view's chat which await review, kept up to date as anyone edits. */
 export class PendingChanges implements vscode.Disposable {
@@ -24,15 +25,15 @@ export class PendingChanges implements vscode.Disposable {
     private readonly view: Pick<ChatView, 'chat' | 'onDidSwitch'>,
   ) {
     const touch = ({ uri }: { uri: vscode.Uri }): void => {
-      if (uri.scheme === 'file' && this.paths.length > 0) this.invalidate([realPath(uri.fsPath)], TYPING_PAUSE_MS)
+      if (uri.scheme === 'file' && this.paths.length > 0) this.invalidate([realPath(uri.fsPath)], BATCH_MS)
     }
     const everything = (): void => this.invalidate([...this.files.keys(), ...this.paths])
     this.listeners = vscode.Disposable.from(
       view.onDidSwitch(everything),
       chats.onEvents(({ chat, events }) => {
         if (chat !== view.chat) return
-        if (events.some(({ type }) => type === 'redo' || type === 'kept')) everything()
-        else this.invalidate(events.flatMap(changedPaths))
+        if (events.some(({ type }) => ['redo', 'kept', 'rewind'].includes(type))) everything()
+        else this.invalidate(events.flatMap(changedPaths), BATCH_MS)
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => touch(document)),
       vscode.workspace.onDidOpenTextDocument(touch),
@@ -77,9 +78,10 @@ export class PendingChanges implements vscode.Disposable {
 
   private invalidate(paths: string[], delayMs = 0): void {
     for (const path of paths) this.stale.add(path)
-    if (paths.length === 0) return
+    if (paths.length === 0 || (delayMs > 0 && this.timer)) return
     clearTimeout(this.timer)
     this.timer = setTimeout(() => {
+      this.timer = undefined
       this.refreshing = this.refreshing.then(() => this.refresh())
     }, delayMs)
   }
@@ -99,5 +101,5 @@ export class PendingChanges implements vscode.Disposable {
 
 function changedPaths(event: SessionEvent): string[] {
   if (event.type === 'child') return changedPaths(event.entry)
-  return event.type === 'changed' || event.type === 'rewind' ? event.files.map(({ path }) => path) : []
+  return event.type === 'changed' ? event.files.map(({ path }) => path) : []
 }
