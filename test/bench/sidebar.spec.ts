@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { expect, test } from '../e2e/tiller'
 import { chunk, frame, MODEL, startStream } from '../support/mock-model'
-import { activationMs, hostBytes, watchScripts } from './support/extension-probes'
+import { activationMs, hostBytes, launcherBytes, watchScripts } from './support/extension-probes'
 import { machine, median, ms, RUNS, report, size } from './support/figures'
 import { medianStep, play } from './support/player'
 import { installProbes } from './support/view-probes'
@@ -24,6 +24,7 @@ const ROWS = [
   ['extensionCode', 'Extension code loaded for a first chat', size, '1 MB'],
   ['webviewCode', 'Webview script loaded for a first chat', size, '400 KB'],
   ['memory', 'Memory added to the extension host by a first chat', size, '40 MB'],
+  ['launcher', 'Private memory of the launcher', size, ''],
   ['firstEnter', 'Enter to request, first of a window', ms, '40 ms'],
   ['enter', 'Enter to request, later', ms, '40 ms'],
   ['read', 'Read step', ms, '20 ms'],
@@ -119,6 +120,7 @@ for (let run = 1; run <= RUNS; run++) {
 
     const first = await working(chores(rounds(30)))
     const memory = hostBytes() - bytesBefore
+    const launcher = launcherBytes()
     const code = loadedScripts()
     const idleKey = await typing()
     const streamed = await streaming()
@@ -132,6 +134,7 @@ for (let run = 1; run <= RUNS; run++) {
       extensionCode: code.extension,
       webviewCode: code.webview,
       memory,
+      launcher,
       firstEnter: first.enter,
       enter: streamed.enter,
       read: medianStep(fast.steps, 'read'),

@@ -16,15 +16,18 @@ export const TILLER = {
 
 const PI_PACKAGE = '@earendil-works/pi-coding-agent'
 const PI_VERSION = '1.11.0'
+const MIMO_VERSION = '0.1.15'
+
+const run = (program, ...args) => execFileSync(program, args, { stdio: 'inherit' })
+const install = (prefix, spec) =>
+  run('npm', 'install', '--prefix', prefix, '--ignore-scripts', '--loglevel=error', spec)
 
 /** pi needs a newer Node than this project does, so one is installed beside it. */
 function installPi() {
   const prefix = join(CACHE, `pi-${PI_VERSION}`)
   const node = join(prefix, 'node/bin/node')
   const cli = join(prefix, 'node_modules', PI_PACKAGE, 'dist/bundle/cli.js')
-  const run = (program, ...args) => execFileSync(program, args, { stdio: 'inherit' })
-  if (!existsSync(cli))
-    run('npm', 'install', '--prefix', prefix, '--ignore-scripts', '--loglevel=error', `${PI_PACKAGE}@${PI_VERSION}`)
+  if (!existsSync(cli)) install(prefix, `${PI_PACKAGE}@${PI_VERSION}`)
   if (!existsSync(node))
     run('micromamba', 'create', '-qyp', join(prefix, 'node'), '--override-channels', '-c', 'conda-forge', 'nodejs=22')
   return [node, cli]
@@ -53,4 +56,42 @@ const PI = {
   },
 }
 
+const MIMO = {
+  name: `MiMoCode ${MIMO_VERSION}`,
+  calls: {
+    read: (step) => ['read', TILLER_CALLS.read(step)[1]],
+    edit: (step) => ['edit', TILLER_CALLS.edit(step)[1]],
+    command: ({ command }) => ['bash', { command, description: 'A chore' }],
+  },
+  env: {
+    MIMOCODE_DISABLE_AUTOUPDATE: '1',
+    MIMOCODE_DISABLE_MODELS_FETCH: '1',
+    MIMOCODE_DISABLE_LSP_DOWNLOAD: '1',
+    MIMOCODE_ENABLE_ANALYSIS: 'false',
+    npm_config_offline: 'true',
+  },
+  promptFlags: [],
+  command(baseUrl) {
+    const prefix = join(CACHE, `mimocode-${MIMO_VERSION}`)
+    const program = join(prefix, `node_modules/@mimo-ai/mimocode-${process.platform}-${process.arch}/bin/mimo`)
+    if (!existsSync(program)) install(prefix, `@mimo-ai/cli@${MIMO_VERSION}`)
+    const mock = {
+      npm: '@ai-sdk/openai-compatible',
+      options: { baseURL: baseUrl, apiKey: 'dummy' },
+      models: { [MODEL]: { limit: { context: WINDOW, output: 16_384 } } },
+    }
+    const config = JSON.stringify({ provider: { mock }, model: `mock/${MODEL}`, enabled_providers: ['mock'] })
+    return [
+      'env',
+      `MIMOCODE_CONFIG_CONTENT=${config}`,
+      program,
+      'run',
+      '--dangerously-skip-permissions',
+      '--title=Chores',
+    ]
+  },
+}
+
 export const AGENTS = process.env.BENCH_PEER ? [TILLER, PI] : [TILLER]
+
+export const LIVE_AGENTS = process.env.BENCH_PEER ? [...AGENTS, MIMO] : AGENTS

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { readdirSync, statSync, utimesSync } from 'node:fs'
 import { join, sep } from 'node:path'
 import { sum } from './figures'
-import { commandLine, processTree, residentBytes } from './memory'
+import { commandLine, privateBytes, processTree, residentBytes } from './memory'
 
 /** VS Code's own figure, which covers loading the code and running `activate`. */
 export async function activationMs(workbench) {
@@ -14,9 +14,11 @@ export async function activationMs(workbench) {
   return Number(/(\d+)ms/.exec(text)[1])
 }
 
-/** Of the newest window's host. */
-export const hostBytes = () =>
-  residentBytes(processTree(process.pid).findLast((pid) => commandLine(pid).includes('--type=extensionHost')))
+const newest = (part) => processTree(process.pid).findLast((pid) => commandLine(pid).includes(part))
+
+export const hostBytes = () => residentBytes(newest('--type=extensionHost'))
+
+export const launcherBytes = () => privateBytes(newest('launcher.js'))
 
 /** Notices which scripts are loaded from now on, by their access times. */
 export function watchScripts(profile) {

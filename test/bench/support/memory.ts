@@ -24,6 +24,11 @@ export function processTree(pid) {
   return [Number(pid), ...children.flatMap(processTree)]
 }
 
-export const residentBytes = (pid) => Number(/VmRSS:\s+(\d+)/.exec(read(pid, 'status'))?.[1] ?? 0) * 1024
+const statusBytes = (field) => (pid) => Number(field.exec(read(pid, 'status'))?.[1] ?? 0) * 1024
+
+export const residentBytes = statusBytes(/VmRSS:\s+(\d+)/)
+
+/** Without the program's own code, which other processes share. */
+export const privateBytes = statusBytes(/RssAnon:\s+(\d+)/)
 
 export const commandLine = (pid) => read(pid, 'cmdline')

@@ -28,7 +28,7 @@ export async function runAgent(
   const [program, ...args] = agent.command(mock.baseUrl, project.env.HOME)
 
   const startedAt = Date.now()
-  const child = spawn(program, [...args, ...flags, '-p', work.prompt], {
+  const child = spawn(program, [...args, ...flags, ...(agent.promptFlags ?? ['-p']), work.prompt], {
     cwd: project.root,
     env: { ...project.env, LANG: 'C.UTF-8', ...agent.env },
     stdio: ['ignore', 'pipe', 'pipe'],
