@@ -34,9 +34,10 @@ function drive(chat, steps, summary = 'Finished: a lot.') {
   return pending
 }
 
+/** Its call is a search that starts no process, as a thousand of those would be most of this file's time. */
 const talk = (n) => ({
   text: `Step ${n}. ${Array.from({ length: 40 }, (_, lap) => `I am thinking at lap ${lap + 10}. `).join('')}`,
-  ...call('glob', { pattern: `*.${n}` }),
+  ...call('skill', { query: `zq${n}` }),
 })
 const talks = (count) => Array.from({ length: count }, (_, n) => talk(n))
 
@@ -156,10 +157,9 @@ describe('summarizing', () => {
   })
 
   test('leaves no "unchanged" note without its content', async () => {
-    // Each search finds a file, or this would be paused as a loop.
-    const found = Object.fromEntries(talks(40).map((_, n) => [`a.${n}`, '']))
-    const chat = await startChat({ files: { f: lines('f', 30), ...found }, contextWindow: 16_000 })
-    drive(chat, [read('f'), ...talks(40).flatMap((step) => [step, read('f')])])
+    const chat = await startChat({ files: { f: lines('f', 30), ...manyFiles(40, 0) }, contextWindow: 16_000 })
+    // Every other step reads a new file, or this would be paused as a loop.
+    drive(chat, [read('f'), ...talks(40).flatMap((step, n) => [{ ...step, ...read(`f${n}`) }, read('f')])])
     await chat.say()
     const texts = chat.requests.map(({ messages }) => JSON.stringify(messages))
     expect(compactions(chat, 'summary')).not.toEqual([])

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { monitorEventLoopDelay } from 'node:perf_hooks'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { LIMITS } from '../../src/features/workflows/sandbox/messages'
 import { call, until } from '../support/chat'
 import { runCli, startCli } from '../support/cli'
 import { isRunning, writeFiles } from '../support/files'
@@ -102,6 +103,8 @@ describe('a script that goes wrong', () => {
   })
 
   test('an endless loop is stopped, although it catches errors, and this thread goes on meanwhile', async () => {
+    const limit = vi.spyOn(LIMITS, 'stretchMs', 'get').mockReturnValue(1000)
+    onTestFinished(() => limit.mockRestore())
     const chat = await job('let n = 0\nfor (;;) try { while (n >= 0) n = Math.abs(n) } catch {}')
     const delays = monitorEventLoopDelay({ resolution: 10 })
     delays.enable()

@@ -1,4 +1,7 @@
 /** What the tests of the built-in workflows share. */
+import { resolve } from 'node:path'
+import { launchWith } from '../../src/node/launch'
+import { throughLauncher } from '../../src/node/launch/through-launcher'
 import { call } from './chat'
 import { tempProject } from './files'
 import { sendJson } from './mock-model'
@@ -11,8 +14,12 @@ export const json = JSON.stringify
 /** A request that the provider rejects, which fails that agent alone. */
 export const crash = (_, response) => void sendJson(response, 400, { error: { message: 'No.' } })
 
+/** A run starts git hundreds of times, which is slow from a process of this size. The extension does the same. */
+const launcher = throughLauncher(resolve('dist/launcher.js'))
+
 /** A chat in a repository of these files. `choices` answer the workflow's questions in turn, and commands are allowed. */
 export async function chatInGit(files, parts, { choices = [], ...options } = {}) {
+  launchWith(launcher)
   const project = tempProject(files)
   project.commit()
   function answer({ kind }) {

@@ -18,14 +18,17 @@ export const until = (check) => vi.waitFor(check, { timeout: 15_000, interval: 5
 
 /** Each call must be followed by its result, and no result may stand without its call. */
 export function expectWellFormed({ messages }) {
+  // There are thousands of messages to check, and one `expect` costs more than all the rest.
+  const faults = []
   let awaited = []
   for (const message of messages) {
-    if (message.role === 'tool') expect(message.tool_call_id).toBe(awaited.shift())
-    else expect(awaited).toEqual([])
-    for (const call of message.tool_calls ?? []) expect(JSON.parse(call.function.arguments)).toBeTypeOf('object')
+    const due = awaited.shift()
+    if ((message.role === 'tool') !== (due !== undefined) || message.tool_call_id !== due) faults.push({ due, message })
+    for (const call of message.tool_calls ?? [])
+      if (typeof JSON.parse(call.function.arguments) !== 'object') faults.push(call)
     if (message.tool_calls) awaited = message.tool_calls.map(({ id }) => id)
   }
-  expect(awaited).toEqual([])
+  expect([...faults, ...awaited]).toEqual([])
 }
 
 /** How many requests extend none before them. Only the first of a thread, or one after history was rewritten, may. */

@@ -60,6 +60,6 @@ export async function drive(run: Run, script: Script, args: unknown, scope: Scop
       progress = await sandbox.answer({ id: call?.id ?? 0, value: entry.value, error: entry.error })
     }
   } finally {
-    await sandbox.close()
+    sandbox.close()
   }
 }

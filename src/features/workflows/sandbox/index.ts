@@ -15,7 +15,8 @@ export class Sandbox {
     private readonly start: Start,
     private readonly signal: AbortSignal,
   ) {
-    this.worker = new Worker(join(assets, 'workflow-worker.js'), { workerData: start, env: {}, stderr: true })
+    const workerData = { ...start, limits: LIMITS }
+    this.worker = new Worker(join(assets, 'workflow-worker.js'), { workerData, env: {}, stderr: true })
     this.started = this.progress()
   }
 
@@ -24,8 +25,9 @@ export class Sandbox {
     return this.progress()
   }
 
-  async close(): Promise<void> {
-    await this.worker.terminate()
+  /** The thread takes about as long to end as it took to start. It can do nothing meanwhile, so nothing waits for it. */
+  close(): void {
+    void this.worker.terminate()
   }
 
   /** The thread stops an overlong script itself, and names the line. This is for one long step, which it cannot. */

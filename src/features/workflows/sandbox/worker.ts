@@ -4,7 +4,7 @@ import variant from '@jitl/quickjs-singlefile-cjs-release-sync'
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core'
 import { asMarkdown, clip, formatSize } from '../../../core/text'
 import { kit } from './kit'
-import { type Answer, type Call, LIMITS, type Progress, type Start } from './messages'
+import type { Answer, Call, LIMITS, Progress, Start } from './messages'
 import { prelude } from './prelude'
 
 const PAGE_BYTES = 65_536
@@ -18,9 +18,9 @@ declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: num
 const asFunction = (source: string): string =>
   `(async () => {'use strict';${source.replace(/^([ \t]*)export(?=\s+const\s+meta\b)/m, '$1')}\n})()`
 
-async function main({ script, args, seed }: Start): Promise<void> {
+async function main({ script, args, seed, limits }: Start & { limits: typeof LIMITS }): Promise<void> {
   // QuickJS cannot count its own allocations in WebAssembly, so the memory that it lives in has the limit.
-  const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: 256 + LIMITS.memoryBytes / PAGE_BYTES })
+  const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: 256 + limits.memoryBytes / PAGE_BYTES })
   const runtime = (await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }))).newRuntime()
   runtime.setMaxStackSize(STACK_BYTES)
   const vm = runtime.newContext()
@@ -32,9 +32,9 @@ async function main({ script, args, seed }: Start): Promise<void> {
 
   runtime.setInterruptHandler(() => {
     const ms = performance.now() - since
-    if (ms > LIMITS.stretchMs)
-      exceeded ??= `It computed for ${LIMITS.stretchMs / 1000} s without a pause. Is there an endless loop?`
-    if (spentMs + ms > LIMITS.totalMs) exceeded ??= `It computed for ${LIMITS.totalMs / 1000} s in all.`
+    if (ms > limits.stretchMs)
+      exceeded ??= `It computed for ${limits.stretchMs / 1000} s without a pause. Is there an endless loop?`
+    if (spentMs + ms > limits.totalMs) exceeded ??= `It computed for ${limits.totalMs / 1000} s in all.`
     return exceeded !== undefined
   })
 
@@ -45,7 +45,7 @@ async function main({ script, args, seed }: Start): Promise<void> {
     // A loop with nothing in it has no line of its own, and is said to be on the first.
     const line = exceeded && found === '1' ? undefined : found
     const isFull = thrown === null || thrown === '' || /out of memory|string too long/.test(message)
-    const problem = isFull ? `It needed more than ${formatSize(LIMITS.memoryBytes)} of memory.` : message
+    const problem = isFull ? `It needed more than ${formatSize(limits.memoryBytes)} of memory.` : message
     // What a built-in throws on purpose is meant for the user, who has no use for its line.
     if (script.origin === 'built-in' && name === 'Error' && !isFull && !exceeded) return problem
     return `${script.path}${line ? `:${line}` : ''}: ${exceeded ?? (name === 'Error' || isFull ? problem : `${name}: ${problem}`)}`
@@ -53,9 +53,9 @@ async function main({ script, args, seed }: Start): Promise<void> {
 
   function maySend(json: string): boolean {
     sent += Buffer.byteLength(json)
-    if (sent - sentBefore > LIMITS.stretchBytes)
-      exceeded ??= `It sent over ${formatSize(LIMITS.stretchBytes)} without a pause. Is there an endless loop?`
-    if (sent > LIMITS.totalBytes) exceeded ??= `It sent over ${formatSize(LIMITS.totalBytes)} in all.`
+    if (sent - sentBefore > limits.stretchBytes)
+      exceeded ??= `It sent over ${formatSize(limits.stretchBytes)} without a pause. Is there an endless loop?`
+    if (sent > limits.totalBytes) exceeded ??= `It sent over ${formatSize(limits.totalBytes)} in all.`
     return exceeded === undefined
   }
 
@@ -76,7 +76,7 @@ async function main({ script, args, seed }: Start): Promise<void> {
   }
 
   const post = vm.newFunction('post', (handle) => {
-    if (++made > LIMITS.calls) exceeded ??= `It made over ${LIMITS.calls} calls. Is there an endless loop?`
+    if (++made > limits.calls) exceeded ??= `It made over ${limits.calls} calls. Is there an endless loop?`
     if (exceeded) return
     const json = vm.getString(handle)
     if (maySend(json)) return void calls.push(JSON.parse(json))
