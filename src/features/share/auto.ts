@@ -19,9 +19,9 @@ export class AutoShare {
     try {
       if (this.host.config().settings.share !== 'auto' || record.isStopped) return
       const server = serverOf(this.host.config())
-      const copy = await record.copyAt(server)
+      const copy = record.copyAt(server)
       if (!copy.announced) {
-        const link = linkTo(await record.write({ ...copy, announced: true }))
+        const link = linkTo(record.write({ ...copy, announced: true }))
         const text = `This chat is shared after each turn, at ${link} (/unshare stops that).`
         turn.emit({ type: 'notice', level: 'info', text })
       }

@@ -38,7 +38,7 @@ export async function upload(
   if (reply.status === 401 && !signIn)
     throw new Error(`${copy.server} needs you to sign in: use "Tiller: Sign In", or "tiller login ${copy.server}".`)
   requireSuccess(copy, reply)
-  if (!copy.confirmed) await record.write({ ...copy, confirmed: true })
+  if (!copy.confirmed) record.write({ ...copy, confirmed: true })
   return /^\d{4}-\d\d-\d\d/.exec(String(reply.expiresAt))?.[0]
 }
 

@@ -17,7 +17,7 @@ export async function shareCommand(host: ShareHost, argument: string, turn: Turn
 
   turn.emit({ type: 'status', text: 'Sharing' })
   return record.exclusively(async () => {
-    const copy = await record.copyAt(server)
+    const copy = record.copyAt(server)
     const expiry = await upload(record, copy, transcript, await host.credentialFor(server), turn.signal)
     record.isStopped = false
     const remarks = [redactionsOf(transcript), ...(expiry ? [`It expires on ${expiry}`] : []), '`/unshare` deletes it']
@@ -45,7 +45,7 @@ async function isApproved(transcript: Transcript, server: string, record: ShareR
 }
 
 /** It works whatever the settings now say. */
-export async function unshareCommand(_host: ShareHost, argument: string, turn: Turn): Promise<string> {
+export async function unshareCommand(argument: string, turn: Turn): Promise<string> {
   if (argument && argument !== '--forget') throw new Error('Send /unshare alone, or /unshare --forget.')
   const record = new ShareRecord(turn.log.folder)
   record.isStopped = true

@@ -15,9 +15,10 @@ export function shareFeature(host: ShareHost): Feature {
     description,
     async run(argument, turn): Promise<undefined> {
       try {
-        const commands = await import('./commands')
+        const { shareCommand, unshareCommand } = await import('./commands')
         await auto.uploading
-        turn.emit({ type: 'report', text: await commands[`${name}Command`](host, argument.trim(), turn) })
+        const text = await (name === 'share' ? shareCommand(host, argument, turn) : unshareCommand(argument, turn))
+        turn.emit({ type: 'report', text })
         return undefined
       } catch (error) {
         // The command goes back to the user to send again, and the chat is as it was.

@@ -58,7 +58,7 @@ export class ShareRecord {
   }
 
   /** The copy on that server. A new token is stored before it is used, so no copy is ever without one. */
-  async copyAt(server: string): Promise<Copy> {
+  copyAt(server: string): Copy {
     const known = this.read()
     if (known?.server === server) return known
     if (known?.confirmed)
@@ -66,7 +66,7 @@ export class ShareRecord {
     return this.write({ version: 1, server, token: randomBytes(32).toString('base64url'), confirmed: false })
   }
 
-  async write(copy: Copy): Promise<Copy> {
+  write(copy: Copy): Copy {
     writeWhole(this.prepared(this.path), `${JSON.stringify(copy)}\n`, { mode: 0o600 })
     return copy
   }
