@@ -8,7 +8,7 @@ const CACHED_PRICE = 0.1
 /** Short chats keep everything: what they would save is less than one needless re-read costs. */
 const LEAST_SAVING = 24_000
 
-export interface Snip {
+interface Snip {
   results: number[]
   saving: number
   /** Carrying these results has by now cost as much as the cache miss would, which is the cheapest moment to snip. */

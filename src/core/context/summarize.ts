@@ -15,7 +15,7 @@ const TAIL = { summary: 0.25, collapse: 0.1, lastStep: 0.55 }
 const CHECKPOINT = 0.25
 const MAX_TAIL_TOKENS = 30_000
 
-export interface Cut {
+interface Cut {
   /** How many items go. */
   dropped: number
   /** The most tokens that the checkpoint may take. */

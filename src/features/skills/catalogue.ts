@@ -35,7 +35,7 @@ export interface Catalogue {
   skipped: Skipped[]
 }
 
-export interface SkillPlaces {
+interface SkillPlaces {
   roots: readonly string[]
   tillerHome: string
   userHome: string

@@ -16,13 +16,13 @@ export const startTrail = (state: FileState | undefined): Trail => ({ state, mar
 export const isClean = ({ state, marks, originalMode }: Trail): boolean =>
   marks.length === 0 && originalMode === state?.mode
 
-export function isBinary(bytes: Buffer): boolean {
+function isBinary(bytes: Buffer): boolean {
   const isUtf16 = ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2))
   return !isUtf16 && bytes.includes(0)
 }
 
 /** Latin-1 maps each byte to one character and back, so no encoding can be damaged. Binary data is one line. */
-export function linesOf(state: FileState | undefined): string[] {
+function linesOf(state: FileState | undefined): string[] {
   const text = state?.bytes.toString('latin1') ?? ''
   return state && isBinary(state.bytes) ? [text] : splitLines(text)
 }

@@ -10,7 +10,7 @@ const LONGEST_URL = 4000
 /** It lies in a public range, but in an Azure machine it leads to the platform's own services. */
 const AZURE_PLATFORM = '168.63.129.16'
 
-export interface Destination {
+interface Destination {
   reach: WebHost['reach']
   /** The only ones that may be connected to. */
   addresses: LookupAddress[]

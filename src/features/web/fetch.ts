@@ -13,7 +13,7 @@ const MAX_REDIRECTS = 10
 const REDIRECTS = [301, 302, 303, 307, 308]
 const HEADERS = { accept: 'text/markdown, text/html;q=0.9, text/*;q=0.8, application/json;q=0.8, */*;q=0.1' }
 
-export interface Fetcher {
+interface Fetcher {
   consent: Consent
   assets: string
 }

@@ -13,7 +13,7 @@ const SNIPPET_LENGTH = 400
 
 type Name = NonNullable<Settings['webSearch']>
 
-export interface Backend {
+interface Backend {
   name: Name
   /** The key, or for SearXNG the address. */
   access: string

@@ -4,7 +4,7 @@ import { oneLine, plural } from '../../core/text'
 import type { Turn } from '../../core/thread'
 import type { Worktree } from '../../node/worktrees'
 
-export interface Merged {
+interface Merged {
   merged: boolean
   /** Those that were merged, or else those in conflict. */
   files: string[]

@@ -18,7 +18,7 @@ export const Place: z.ZodMiniType<Place> = z.lazy(() =>
   z.union([z.string(), z.object({ name: z.string(), from: z.optional(Place), setUp: z.optional(z.boolean()) })]),
 )
 
-export interface Tree {
+interface Tree {
   slug: string
   worktree: Worktree
   site: Site

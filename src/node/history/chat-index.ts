@@ -31,7 +31,7 @@ interface Contents {
   resume: number
 }
 
-export interface ChatIndex {
+interface ChatIndex {
   passages: number
   bucket: Blocks
   places(): Uint32Array

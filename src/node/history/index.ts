@@ -18,7 +18,7 @@ export interface Hit extends SessionSummary {
   snippet: string
 }
 
-export interface SearchOptions extends Pick<Ranking, 'onProgress'> {
+interface SearchOptions extends Pick<Ranking, 'onProgress'> {
   limit: number
   /** Keeps one chat from filling the list. */
   perChat?: number

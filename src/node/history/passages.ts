@@ -15,7 +15,7 @@ export interface Passage {
   command?: string
 }
 
-export type Span = Pick<Line, 'start' | 'end'>
+type Span = Pick<Line, 'start' | 'end'>
 type Call = AssistantEntry['calls'][number]
 
 /** A step's passage comes with its result, and `call` is the earlier line that it also needs. */

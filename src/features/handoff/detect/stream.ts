@@ -11,7 +11,7 @@ const ENOUGH = [
 const FENCE = /\n[ \t]*(?:```|~~~)/g
 const DATA_LINE = /^\s*(?:[|[{<>$]|\d[\d-]*[:T]\d|(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|at )|\w*Error\b)|[;{}]\s*$/m
 
-export interface Echo {
+interface Echo {
   text: string
   times: number
 }

@@ -6,7 +6,7 @@ import type { Adapter, Ending, Job } from './adapter'
 import { type Cli, startCli } from './process'
 import type { Steps } from './steps'
 
-export interface Run {
+interface Run {
   adapter: Adapter
   /** The executable. */
   file: string

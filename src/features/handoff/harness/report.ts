@@ -8,7 +8,7 @@ import type { Change, Check } from './verify'
 const MAX_NAMED = 30
 const MAX_WORDS = 4000
 
-export interface Findings {
+interface Findings {
   title: string
   /** Why the CLI did not finish its turn. */
   problem?: string
