@@ -51,7 +51,8 @@ export async function decode(data: Uint8Array): Promise<Decoded | undefined> {
 async function codecOf(bytes: Buffer): Promise<Codec | undefined> {
   if (isUtf8(bytes) && !bytes.includes(0)) return UTF8
   // A stray byte or two must not have the whole of a UTF-8 file read as something else.
-  const sample = bytes.toString('utf8', 0, 100_000)
+  const start = bytes.includes(0) ? 0 : bytes.findIndex((byte) => byte > 0x7f)
+  const sample = bytes.toString('utf8', start, start + 100_000)
   const count = (pattern: RegExp): number => sample.match(pattern)?.length ?? 0
   const isMostlyUtf8 = count(/\ufffd/g) <= count(/[^\p{ASCII}\ufffd]/gu) / 2 && count(/\0/g) <= sample.length / 20
   return isMostlyUtf8 ? UTF8 : detectCodec(bytes)

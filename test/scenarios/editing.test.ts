@@ -64,6 +64,11 @@ describe('an edit changes only what it targets', () => {
     expect(chat.bytes('f').equals(bytes(added))).toBe(true)
   })
 
+  test('an encoding that shows only far down a file is kept too', async () => {
+    const bytes = (first) => iconv.encode(`${first}\n${'plain\n'.repeat(20_000)}// café – naïve\n`, 'windows-1252')
+    expect((await play({ f: bytes('old') }, [edit('old', 'new')])).bytes('f').equals(bytes('new'))).toBe(true)
+  })
+
   test('a character that the encoding lacks is refused', async () => {
     const f = iconv.encode('// café – naïve\nx\n', 'windows-1252')
     const chat = await play({ f }, [edit('x', '世')])

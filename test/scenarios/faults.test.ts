@@ -7,6 +7,7 @@ import { call, expectWellFormed, play, startChat } from '../support/chat'
 import { filesOf, kill, memoryPath, remember, soak } from '../support/faults'
 import { tempProject, writeFiles } from '../support/files'
 import { MODEL, startMockModel } from '../support/mock-model'
+import { gate } from '../support/team'
 
 const edit = (file_path, new_string = 'new') => call('edit_file', { file_path, old_string: 'old', new_string })
 const latest = ({ home, root }) => new SessionStore(home, [root]).list()[0].id
@@ -45,6 +46,36 @@ test('a file that the user changes after a crash is not taken for the work of th
   expect(session.history()).toContainEqual(expect.objectContaining({ text: expect.stringMatching(/Undo may miss/) }))
   const { left } = await session.undo.rewind(session.undo.lastTurn(), 'files')
   expect([first.read('f'), left]).toEqual(['mine\n', [expect.objectContaining({ path: first.path('f') })]])
+})
+
+test.each([
+  ['nothing', () => '', []],
+  ['zeros, as a power cut leaves', (log) => '\0'.repeat(log.length), []],
+  ['zeros at its end', (log) => log + '\0'.repeat(4096), ['Go.', 'Done.']],
+  ['a damaged header', (log) => `#${log}`, [expect.stringMatching(/damaged line/), 'Go.', 'Done.']],
+  ['a BOM and CRLF', (log) => `\ufeff${log.replaceAll('\n', '\r\n')}`, ['Go.', 'Done.']],
+])('a chat whose log has %s is listed, keeps what can be read, and goes on', async (_, damage, kept) => {
+  const { project, log, session } = await play({}, [])
+  await session.close()
+  const path = join(log.folder, 'log.jsonl')
+  writeFileSync(path, damage(readFileSync(path, 'utf8')))
+  const chat = await startChat({ project, resume: latest(project), mock: await startMockModel(['Back.']) })
+  onTestFinished(chat.mock.close)
+  await chat.say('Hello?')
+  const stored = chat.store.open(session.id).read()
+  expect(stored.flatMap(({ text }) => text ?? [])).toEqual([...kept, 'Hello?', 'Back.'])
+})
+
+test('while one process runs a chat, another is refused with the cause, and stores nothing', async () => {
+  const held = gate('Done.')
+  const chat = await startChat({ script: [held] })
+  const turn = chat.say('First.')
+  await held.reached
+  const other = await run(chat.project, [process.execPath, resolve('dist/cli.js'), '-r', chat.session.id, '-p', 'Me.'])
+  expect(other).toMatchObject({ code: 1, output: expect.stringMatching(/running in another window/), requests: [] })
+  held.open()
+  await turn
+  expect(chat.log.read().flatMap(({ text }) => text ?? [])).toEqual(['First.', 'Done.'])
 })
 
 // A limit on the size of files needs no privilege, and fails a write as a full disk does: after taking a part of it.
