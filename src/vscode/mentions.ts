@@ -6,8 +6,6 @@ import type { Workspace } from '../core/workspace'
 import { findNames, mentionOf } from '../features/mentions/names'
 import type { Mention } from '../protocol/sidebar'
 
-export { mentionOf }
-
 const LIMIT = 20
 
 const SPECIAL: Mention[] = [
