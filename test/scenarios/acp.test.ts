@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
@@ -180,6 +180,29 @@ test('an additional folder is part of the project, and the terminal’s own comm
     name: 'undo',
     description: expect.any(String),
   })
+})
+
+test('/undo and /redo keep what is typed and not saved, also in a folder that is a link', async () => {
+  const other = tempProject({ 'b.txt': 'one\nend\n' })
+  const link = join(other.base, 'link')
+  symlinkSync(other.root, link, 'junction')
+  const acp = await startSession({
+    ...{ files: { 'a.txt': 'one\nend\n', 'c.txt': '' }, additionalDirectories: [link], capabilities: EVERYTHING },
+    script: [edit('a.txt', 'one', 'two'), edit(join(link, 'b.txt'), 'one', 'two'), 'Done.'],
+  })
+  const { editor, project } = acp
+  const paths = [project.path('a.txt'), join(link, 'b.txt')]
+  await acp.prompt('Change them')
+  editor.buffers.set(project.path('c.txt'), 'not at stake')
+  for (const [command, typed, saved] of [
+    ['/undo', 'two\nend\ntyped\n', 'one\nend\ntyped\n'],
+    ['/redo', 'one\nend\ntyped\nmore\n', 'two\nend\ntyped\nmore\n'],
+  ]) {
+    for (const path of paths) editor.buffers.set(path, typed)
+    await acp.prompt(command)
+    expect([project.read('a.txt'), other.read('b.txt')]).toEqual([saved, saved])
+  }
+  expect([...editor.buffers.values()]).toEqual(['not at stake'])
 })
 
 test('each session has its own mode, model and effort, and choices, plans and suggestions are asked', async () => {

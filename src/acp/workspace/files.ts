@@ -1,7 +1,7 @@
 /** The protocol carries only text, so the client supplies the words of a file and the disk its exact bytes. */
 import { isUtf8 } from 'node:buffer'
 import { mkdir } from 'node:fs/promises'
-import { dirname } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { withoutBom } from '../../core/encoding'
 import { encoderOf, hashText, readBytes, sameBytes } from '../../core/files'
 import { isInside } from '../../core/paths'
@@ -24,15 +24,21 @@ export function clientFiles(disk: Workspace, peer: Peer): Pick<Workspace, 'readB
   /** The hash of each file's text when the client and the disk last agreed. */
   const agreed = new Map<string, string>()
 
-  async function isInProject(path: string): Promise<boolean> {
-    const root = disk.roots.find((each) => isInside(each, path))
-    return root !== undefined && isInside(await disk.realPath(root), await disk.realPath(path))
+  /** A file of the project, as the client names it. Undo names it by its real path, although a folder may be a link. */
+  async function inClient(path: string): Promise<string | undefined> {
+    const real = await disk.realPath(path)
+    for (const root of disk.roots) {
+      const realRoot = await disk.realPath(root)
+      if (isInside(realRoot, real)) return isInside(root, path) ? path : join(root, relative(realRoot, real))
+    }
+    return undefined
   }
 
   return {
-    async readBytes(path): Promise<Uint8Array> {
-      const bytes = await disk.readBytes(path)
-      if (!isPlain(bytes) || !(await isInProject(path))) return bytes
+    async readBytes(given): Promise<Uint8Array> {
+      const bytes = await disk.readBytes(given)
+      const path = isPlain(bytes) && (await inClient(given))
+      if (!path) return bytes
       // A client need not serve every file, such as one that it hides.
       const reply = await client.request('fs/read_text_file', { sessionId, path }).catch(() => undefined)
       if (!reply) return bytes
@@ -43,9 +49,10 @@ export function clientFiles(disk: Workspace, peer: Peer): Pick<Workspace, 'readB
       return (await encoderOf(disk, path))(keepLineEnds(saved, shown, saved))
     },
 
-    async writeBytes(path, bytes): Promise<void> {
-      const before = (await readBytes(disk, path)) ?? new Uint8Array()
-      if (capabilities.fs?.writeTextFile && isPlain(bytes) && isPlain(before) && (await isInProject(path))) {
+    async writeBytes(given, bytes): Promise<void> {
+      const before = (await readBytes(disk, given)) ?? new Uint8Array()
+      const path = capabilities.fs?.writeTextFile && isPlain(bytes) && isPlain(before) && (await inClient(given))
+      if (path) {
         const content = textOf(bytes)
         await mkdir(dirname(path), { recursive: true })
         await client.request('fs/write_text_file', { sessionId, path, content }).catch((error: unknown) => {
@@ -54,7 +61,7 @@ export function clientFiles(disk: Workspace, peer: Peer): Pick<Workspace, 'readB
         agreed.set(path, hashText(toLf(content)))
       }
       // The client may not have saved, or may have changed the byte order mark, the line ends or the formatting.
-      if (!sameBytes(await readBytes(disk, path), bytes)) await disk.writeBytes(path, bytes)
+      if (!sameBytes(await readBytes(disk, given), bytes)) await disk.writeBytes(given, bytes)
     },
   }
 }
