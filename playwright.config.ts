@@ -27,7 +27,7 @@ export default defineConfig({
       name: 'e2e',
       testDir: 'test/e2e',
       // A cold workbench takes most of a minute on a busy two-core machine.
-      timeout: 240_000,
+      timeout: 360_000,
       expect: { timeout: 60_000 },
       use: { viewport: { width: 1280, height: 800 }, actionTimeout: 90_000 },
     },

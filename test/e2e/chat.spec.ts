@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { call, chunk, MODEL, sendJson, startMockModel, startStream } from '../support/mock-model'
-import { expect, test } from './tiller'
+import { expect, inOneWindow, test } from './tiller'
 
 test('first run: the demo fixes a failing test on a temporary copy', async ({ workbench }) => {
   await workbench.open()
@@ -52,7 +52,36 @@ test('first run: a local server is offered, and needs no key', async ({ workbenc
   mock.close()
 })
 
-test('a turn searches, reads, edits and tests a third-party package', async ({ workbench, tiller }) => {
+const next = inOneWindow('everyday chats')
+
+next('history searches, reopens, renames and deletes', async ({ workbench, tiller, page }) => {
+  await tiller.start(['About apples.', 'About pears.'])
+  await tiller.send('Apples?')
+  await tiller.finished('About apples.')
+  await tiller.send('/new')
+  await expect(tiller.view.getByText('About apples.')).toBeHidden()
+  await tiller.send('Pears?')
+  await tiller.finished('About pears.')
+
+  const rows = page.locator('.quick-input-list .monaco-list-row')
+  const press = async (title, button) => {
+    await rows.filter({ hasText: title }).hover()
+    await rows.filter({ hasText: title }).getByRole('button', { name: button }).click()
+  }
+  await workbench.runCommand('Tiller: Chat History')
+  await press('Apples?', 'Rename')
+  await expect(page.locator('.quick-input-box input')).toHaveValue('Apples?')
+  await page.locator('.quick-input-box input').fill('Orchard')
+  await page.keyboard.press('Enter')
+  await press('Pears?', 'Delete')
+  await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click()
+  await expect(rows).toHaveText([/Orchard/])
+  await page.keyboard.type('orch')
+  await page.keyboard.press('Enter')
+  await expect(tiller.view.getByText('About apples.')).toBeVisible()
+})
+
+next('a turn searches, reads, edits and tests a third-party package', async ({ workbench, tiller }) => {
   workbench.copyIn(join(__dirname, '../../node_modules/minimist'))
   const original = tiller.read('index.js')
   const [right, wrong] = ["if (typeof x === 'number') { return true; }", "if (typeof x === 'string') { return true; }"]
@@ -83,7 +112,7 @@ test('a turn searches, reads, edits and tests a third-party package', async ({ w
   await expect(workbench.page.locator('.statusbar')).toContainText('Ln 15')
 })
 
-test('mentions and the selection go with the message', async ({ workbench, tiller, page }) => {
+next('mentions and the selection go with the message', async ({ workbench, tiller, page }) => {
   workbench.writeFiles({ 'src/basket.js': 'const basket = 1\n', 'notes.txt': 'first\nsecond\nthird\n' })
   await tiller.start(['Seen.'])
   await workbench.openFile('notes.txt')
@@ -100,7 +129,44 @@ test('mentions and the selection go with the message', async ({ workbench, tille
   )
 })
 
-test('a reload in mid-turn loses nothing, and the turn can be taken up again', async ({ workbench, tiller }) => {
+next('Stop ends a command, and an error carries its fix', async ({ tiller }) => {
+  const refuse = (_, response) => sendJson(response, 400, { error: { message: 'Not today' } })
+  await tiller.start([call('bash', { command: 'echo $$ > pid; echo started; sleep 600' }), refuse, 'Better.'])
+  await tiller.send('Wait.')
+  await tiller.allow()
+  await expect(tiller.view.getByText('started', { exact: true })).toBeVisible()
+  await tiller.view.getByRole('button', { name: 'Stop', exact: true }).click()
+  await expect(tiller.step('Stopped running')).toBeVisible()
+  expect(() => process.kill(Number(tiller.read('pid')), 0)).toThrow()
+
+  await tiller.send('Again.')
+  await expect(tiller.view.getByText(/Not today/).first()).toBeVisible()
+  await tiller.view.getByRole('button', { name: /Retry|Try again/ }).click()
+  await tiller.finished('Better.')
+})
+
+next('nothing that a model writes loads a resource or runs', async ({ tiller, page }) => {
+  const seen = []
+  page.on('request', (request) => request.url().includes('leak') && seen.push(request.url()))
+  await tiller.start([])
+  const url = `${tiller.baseUrl}/leak`
+  tiller.script.push(
+    `![x](${url}) <img src="${url}" onerror="document.title='ran'"> <script src="${url}"></script>\n\nEnd.`,
+  )
+  await tiller.send('Go.')
+  await tiller.finished('End.')
+  const blocked = await tiller.view.locator('body').evaluate(
+    (_, target) =>
+      fetch(target).then(
+        () => false,
+        () => true,
+      ),
+    url,
+  )
+  expect([blocked, seen]).toEqual([true, []])
+})
+
+next('a reload in mid-turn loses nothing, and the turn can be taken up again', async ({ workbench, tiller }) => {
   const hang = (_, response) => void startStream(response).write(chunk({ content: 'Thinking it over' }))
   await tiller.start([call('write_file', { file_path: 'a.txt', content: 'a' }), hang, 'Carried on.'])
   await tiller.send('Write a file.')
@@ -120,68 +186,4 @@ test('a reload in mid-turn loses nothing, and the turn can be taken up again', a
     await expect(tiller.view.getByText('Carried on.')).toBeVisible({ timeout: 3000 })
   }).toPass()
   expect(JSON.stringify(tiller.requests.at(-1))).toContain('Write a file.')
-})
-
-test('history searches, reopens, renames and deletes', async ({ workbench, tiller, page }) => {
-  await tiller.start(['About apples.', 'About pears.'])
-  await tiller.send('Apples?')
-  await tiller.finished('About apples.')
-  await tiller.send('/new')
-  await expect(tiller.view.getByText('About apples.')).toBeHidden()
-  await tiller.send('Pears?')
-  await tiller.finished('About pears.')
-
-  const rows = page.locator('.quick-input-list .monaco-list-row')
-  const press = async (title, button) => {
-    await rows.filter({ hasText: title }).hover()
-    await rows.filter({ hasText: title }).getByRole('button', { name: button }).click()
-  }
-  await workbench.runCommand('Tiller: Chat History')
-  await press('Apples?', 'Rename')
-  await expect(page.locator('.quick-input-box input')).toHaveValue('Apples?')
-  await page.locator('.quick-input-box input').fill('Orchard')
-  await page.keyboard.press('Enter')
-  await press('Pears?', 'Delete')
-  await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click()
-  await expect(rows).toHaveText([/Orchard/])
-  await page.keyboard.type('orch')
-  await page.keyboard.press('Enter')
-  await expect(tiller.view.getByText('About apples.')).toBeVisible()
-})
-
-test('Stop ends a command, and an error carries its fix', async ({ tiller }) => {
-  const refuse = (_, response) => sendJson(response, 400, { error: { message: 'Not today' } })
-  await tiller.start([call('bash', { command: 'echo $$ > pid; echo started; sleep 600' }), refuse, 'Better.'])
-  await tiller.send('Wait.')
-  await tiller.allow()
-  await expect(tiller.view.getByText('started', { exact: true })).toBeVisible()
-  await tiller.view.getByRole('button', { name: 'Stop', exact: true }).click()
-  await expect(tiller.step('Stopped running')).toBeVisible()
-  expect(() => process.kill(Number(tiller.read('pid')), 0)).toThrow()
-
-  await tiller.send('Again.')
-  await expect(tiller.view.getByText(/Not today/).first()).toBeVisible()
-  await tiller.view.getByRole('button', { name: /Retry|Try again/ }).click()
-  await tiller.finished('Better.')
-})
-
-test('nothing that a model writes loads a resource or runs', async ({ tiller, page }) => {
-  const seen = []
-  page.on('request', (request) => request.url().includes('leak') && seen.push(request.url()))
-  await tiller.start([])
-  const url = `${tiller.baseUrl}/leak`
-  tiller.script.push(
-    `![x](${url}) <img src="${url}" onerror="document.title='ran'"> <script src="${url}"></script>\n\nEnd.`,
-  )
-  await tiller.send('Go.')
-  await tiller.finished('End.')
-  const blocked = await tiller.view.locator('body').evaluate(
-    (_, target) =>
-      fetch(target).then(
-        () => false,
-        () => true,
-      ),
-    url,
-  )
-  expect([blocked, seen]).toEqual([true, []])
 })

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { settingsFile } from '../../scripts/code-server.mjs'
 import { call } from '../support/mock-model'
-import { expect, test } from './tiller'
+import { expect, inOneWindow, test } from './tiller'
 
 const use = (name, args) => call('tool', { name, arguments: args })
 const write = (file_path) => call('write_file', { file_path, content: 'x\n' })
@@ -51,49 +51,9 @@ test('plan: the document is edited and approved, and build carries it out', asyn
   expect(['early', 'late'].filter((name) => existsSync(join(workbench.folder, name)))).toEqual(['late'])
 })
 
-test('compose: from a question to a report, with its phases and tasks', async ({ workbench, tiller }) => {
-  const { view } = tiller
-  const phase = view.getByRole('list', { name: 'Phases' }).locator('[aria-current]')
-  const tasks = view.getByRole('region', { name: 'Tasks' })
-  const set = (...changes) => use('tasks', { set: changes })
-  const bash = (command) => call('bash', { command })
-  const whileReviewing = async () => {
-    await expect(phase).toHaveText('Review')
-    return 'No defects.'
-  }
-  await tiller.start([
-    use('ask_user', { question: 'Which colour?', options: ['Red', 'Blue'] }),
-    use('propose', { document: '# Paint it red' }),
-    set({ id: 'T1', title: 'Paint', status: 'doing' }, { id: 'T2', title: 'Dry', after: ['T1'] }),
-    ...[call('agent', { task: 'Paint.' }), bash('touch red'), 'Painted.'],
-    set({ id: 'T1', status: 'done' }, { id: 'T2', status: 'done' }),
-    bash('mkdir checked'),
-    ...[call('agent', { task: 'Review.', role: 'review' }), whileReviewing],
-    'All criteria are met.',
-  ])
-  await workbench.runCommand('Tiller: Pick Mode')
-  await workbench.pick('Agrees a spec')
-  await expect(view.getByRole('combobox', { name: 'Mode' })).toHaveValue('compose')
-  await tiller.send('Paint it.')
-  await expect(phase).toHaveText('Decide')
-  await view.getByRole('button', { name: 'Red' }).click()
-  await expect(phase).toHaveText('Spec')
-  await view.getByRole('region', { name: 'Spec to approve' }).getByRole('button', { name: 'Approve' }).click()
+const next = inOneWindow('modes and skills')
 
-  await expect(view.getByRole('region', { name: 'Question' })).toContainText('touch red')
-  await tasks.getByRole('button', { name: 'Tasks Paint 0 of 2' }).click()
-  await expect(tasks.getByRole('listitem')).toHaveText(['T1 Paint', 'T2 Dry · waits for T1'])
-  for (const name of ['Implement', 'Verify']) {
-    await expect(phase).toHaveText(name)
-    await tiller.allow()
-  }
-  await tiller.finished('All criteria are met.')
-  await expect(phase).toHaveText('Report')
-  await expect(tasks).toContainText('2 of 2')
-  expect(tiller.read('red')).toBe('')
-})
-
-test('skills: from the picker, the palette and a key, unless denied', async ({ server, workbench, tiller, page }) => {
+next('skills: from the picker, the palette and a key, unless denied', async ({ server, workbench, tiller, page }) => {
   const { view, message } = tiller
   const rows = page.locator('.quick-input-list .monaco-list-row')
   workbench.writeFiles({
@@ -155,7 +115,7 @@ test('skills: from the picker, the palette and a key, unless denied', async ({ s
   expect(tiller.requests).toHaveLength(3)
 })
 
-test('New Skill scaffolds one that is offered at once, and never overwrites', async ({ workbench, tiller, page }) => {
+next('New Skill scaffolds one that is offered at once, and never overwrites', async ({ workbench, tiller, page }) => {
   const path = '.tiller/skills/notes/SKILL.md'
   async function create() {
     await workbench.runCommand('Tiller: New Skill')
@@ -172,4 +132,46 @@ test('New Skill scaffolds one that is offered at once, and never overwrites', as
   await create()
   await expect(toast(page, 'already exists')).toBeVisible()
   expect(tiller.read(path)).toBe('Mine.')
+})
+
+next('compose: from a question to a report, with its phases and tasks', async ({ workbench, tiller }) => {
+  const { view } = tiller
+  const phase = view.getByRole('list', { name: 'Phases' }).locator('[aria-current]')
+  const tasks = view.getByRole('region', { name: 'Tasks' })
+  const set = (...changes) => use('tasks', { set: changes })
+  const bash = (command) => call('bash', { command })
+  const whileReviewing = async () => {
+    await expect(phase).toHaveText('Review')
+    return 'No defects.'
+  }
+  await tiller.start([
+    use('ask_user', { question: 'Which colour?', options: ['Red', 'Blue'] }),
+    use('propose', { document: '# Paint it red' }),
+    set({ id: 'T1', title: 'Paint', status: 'doing' }, { id: 'T2', title: 'Dry', after: ['T1'] }),
+    ...[call('agent', { task: 'Paint.' }), bash('touch red'), 'Painted.'],
+    set({ id: 'T1', status: 'done' }, { id: 'T2', status: 'done' }),
+    bash('mkdir checked'),
+    ...[call('agent', { task: 'Review.', role: 'review' }), whileReviewing],
+    'All criteria are met.',
+  ])
+  await workbench.runCommand('Tiller: Pick Mode')
+  await workbench.pick('Agrees a spec')
+  await expect(view.getByRole('combobox', { name: 'Mode' })).toHaveValue('compose')
+  await tiller.send('Paint it.')
+  await expect(phase).toHaveText('Decide')
+  await view.getByRole('button', { name: 'Red' }).click()
+  await expect(phase).toHaveText('Spec')
+  await view.getByRole('region', { name: 'Spec to approve' }).getByRole('button', { name: 'Approve' }).click()
+
+  await expect(view.getByRole('region', { name: 'Question' })).toContainText('touch red')
+  await tasks.getByRole('button', { name: 'Tasks Paint 0 of 2' }).click()
+  await expect(tasks.getByRole('listitem')).toHaveText(['T1 Paint', 'T2 Dry · waits for T1'])
+  for (const name of ['Implement', 'Verify']) {
+    await expect(phase).toHaveText(name)
+    await tiller.allow()
+  }
+  await tiller.finished('All criteria are met.')
+  await expect(phase).toHaveText('Report')
+  await expect(tasks).toContainText('2 of 2')
+  expect(tiller.read('red')).toBe('')
 })

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { MODEL, startMockModel } from '../support/mock-model'
 import { test as base, expect } from './rig'
@@ -11,6 +11,7 @@ export const test = base.extend({
     const mock = await startMockModel()
     const { view } = workbench
     const message = view.getByRole('textbox', { name: 'Message' })
+    let isOpen = false
     await use({
       ...mock,
       view,
@@ -20,7 +21,9 @@ export const test = base.extend({
       /** What the model has been told of each call. */
       results: () => mock.requests.at(-1).messages.flatMap(({ role, content }) => (role === 'tool' ? content : [])),
       async start(steps, settings = {}) {
-        mock.script.push(...steps)
+        mock.script.splice(0, mock.script.length, ...steps)
+        if (isOpen) return
+        isOpen = true
         workbench.configure({ 'tiller.baseUrl': mock.baseUrl, 'tiller.model': MODEL, ...settings })
         await workbench.open()
         await workbench.openTiller()
@@ -42,3 +45,27 @@ export const test = base.extend({
     mock.close()
   },
 })
+
+/**
+ * A window takes longer to open than most tests take to run, so tests that are declared with the function that this
+ * gives share one. Each begins with a new chat, no editors and an empty folder.
+ */
+export function inOneWindow(title, settings = {}) {
+  const steps = []
+  test(title, async ({ workbench, tiller, page, server }) => {
+    workbench.configure(settings)
+    for (const [index, { name, body }] of steps.entries()) {
+      if (index > 0) {
+        await workbench.runCommand('View: Close All Editors')
+        await workbench.openTiller()
+        await workbench.runCommand('Tiller: New Chat')
+        await expect(tiller.view.getByLabel('Transcript')).toBeHidden()
+        for (const entry of readdirSync(workbench.folder)) rmSync(join(workbench.folder, entry), { recursive: true })
+        tiller.requests.length = 0
+        tiller.connections.length = 0
+      }
+      await test.step(name, () => body({ workbench, tiller, page, server }))
+    }
+  })
+  return (name, body) => steps.push({ name, body })
+}
