@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
 import { call, expectWellFormed, until } from '../support/chat'
 import { runCli, startCli, startTerminal } from '../support/cli'
@@ -162,10 +162,11 @@ test('-p /help needs no model, and a terminal gets it rendered', async () => {
   expect(await cli.exited).toBe(0)
 })
 
-test('the demo fixes the failing test with no key, and leaves nothing behind', async () => {
+test('the demo fixes the failing test with no key, also within a repository, and leaves nothing behind', async () => {
   const project = tempProject()
-  const { code, stdout, stderr } = await runCli(project, ['--demo'])
-  expect([code, existsSync(project.home)]).toEqual([0, false])
+  project.git('init', '-q')
+  const { code, stdout, stderr } = await runCli(project, ['--demo'], { TMPDIR: project.root })
+  expect([code, existsSync(project.home), readdirSync(project.root)]).toEqual([0, false, ['.git']])
   expect(stderr).toMatch(/^Scripted demo.*Ran node --test · failed.*Edited src\/cart.js \+2 −1.*Ran node --test · \d/s)
   expect(stdout).toContain('Both tests pass.')
 })
