@@ -18,7 +18,7 @@ import { reduce } from '../protocol/reduce'
 import { activeEntries } from '../protocol/rewind'
 import { EMPTY_OFFER } from '../protocol/sidebar'
 import type { TillerSession } from '../wiring'
-import { switchMode } from '../wiring/driving'
+import { refuseTerminalCommand, switchMode } from '../wiring/driving'
 import type { Local, LocalOptions } from '../wiring/local'
 import { refuseNearMiss } from '../wiring/near-miss'
 import { serverTrouble, settingsTrouble } from '../wiring/trouble'
@@ -157,6 +157,7 @@ export class Chat {
       }
       await local.hub.refresh()
       this.tellTrouble()
+      await refuseTerminalCommand(session, prompt.text)
       await refuseNearMiss(prompt.text, COMMANDS, session.offer)
       return { stopReason: await runPrompt({ session, asker, outbox, stop, state: () => this.state }, prompt) }
     } catch (error) {

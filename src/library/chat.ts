@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs'
 import { aborted } from 'node:util'
 import type { TillerSession } from '../wiring'
-import { switchMode } from '../wiring/driving'
+import { refuseTerminalCommand, switchMode } from '../wiring/driving'
 import { reportTrouble, settingsTrouble } from '../wiring/trouble'
 import { endingOf } from './ending'
 import { translator } from './events'
@@ -55,6 +55,7 @@ async function converse(session: TillerSession, request: Request): Promise<Endin
   const closed = aborted(signal, session).then(() => session.close())
   const translate = translator()
   try {
+    await refuseTerminalCommand(session, prompt)
     if (request.mode !== undefined) switchMode(session, await session.offer(), request.mode, Error)
     signal.throwIfAborted()
     const ending = endingOf(session)

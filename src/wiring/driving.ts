@@ -1,6 +1,7 @@
 /** What the terminal, ACP and the library all do with a session. */
 import { existsSync, readFileSync } from 'node:fs'
 import type { Session } from '../core/session'
+import { findCommand, TERMINAL_COMMANDS } from '../protocol/commands'
 import { isActive, type Proposal } from '../protocol/entries'
 import { revealHidden } from '../protocol/hidden'
 import type { Offer } from '../protocol/offer'
@@ -13,6 +14,15 @@ export function switchMode(session: Session, { modes }: Offer, given: string, re
   if (!names.includes(mode)) throw refusal(`There is no mode "${given}". Choose one of: ${names.join(', ')}.`)
   session.send({ type: 'configure', mode })
   return mode
+}
+
+/** The engine would take it for a message, or for a slip towards one of its own commands. A skill may have the name. */
+export async function refuseTerminalCommand(session: TillerSession, text: string): Promise<void> {
+  const name = findCommand(TERMINAL_COMMANDS, text)?.name
+  if (!name) return
+  const { commands, skills, workflows } = await session.offer()
+  if (![...commands, ...skills, ...workflows].some((each) => each.name === name))
+    throw new Error(`/${name} is a command of Tiller's terminal, and does not work here.`)
 }
 
 /** What the steps since `stepsBefore` have left of the goal. Work that ends on a plan to approve has not met it. */

@@ -169,6 +169,7 @@ test('an additional folder is part of the project, and the terminal’s own comm
   await acp.prompt('/undo')
   expect(other.read('b.txt')).toBe('one\n')
   await expect(acp.prompt('/undo')).rejects.toThrow('no turn to undo')
+  await expect(acp.prompt('/reset')).rejects.toThrow('does not work here')
   await expect(acp.prompt('/redo it')).rejects.toThrow('with nothing after it')
   for (const command of ['/redo', '/help', '/memory', '/save Mine', '/model other']) await acp.prompt(command)
   expect([other.read('b.txt'), mock.requests.length]).toEqual(['two\n', 3])

@@ -153,6 +153,15 @@ test('in plan mode only read-only tools run, and one that hangs does not hold up
   await expect(finish(agent.chat('On.', stop.signal))).rejects.toMatchObject({ name: 'AbortError' })
 })
 
+test("the terminal's commands are refused and not sent, unless a skill has the name", async () => {
+  const project = projectWith({
+    '.tiller/skills/diff/SKILL.md': '---\nname: diff\ndescription: Compares\n---\nCompare.',
+  })
+  const agent = project.agent(['Compared.'])
+  await expect(finish(agent.chat('/save Mine'))).rejects.toThrow("/save is a command of Tiller's terminal")
+  expect([agent.sessionId, (await finish(agent.chat('/diff'))).answer]).toEqual([undefined, 'Compared.'])
+})
+
 test('a misspelt option is refused at once', () => {
   expect(() => projectWith().agent([], { setings: {} })).toThrow('Agent has no option "setings"')
   expect(() => new LLM({ apikey: 'k' })).toThrow('LLM has no option "apikey"')
