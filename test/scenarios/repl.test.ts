@@ -219,7 +219,7 @@ test('in a dumb terminal, a line that was begun before a question does not answe
   touch.open()
   await cli.shows(/\$ touch a.*on an empty line\.$/s)
   cli.type('es\rBe brief\r\r')
-  await cli.shows(/\n\?$/)
+  await cli.shows(/Queued: Be brief.*\n\?$/s)
   cli.type('not that file\r')
   await cli.shows('Noted.')
   expect([said(1), said(2)]).toEqual([expect.stringContaining('not that file'), 'Be brief'])

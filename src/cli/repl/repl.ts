@@ -188,6 +188,9 @@ export class Repl {
     this.chat = reduce(this.chat, [event])
     if (event.type === 'turn_start') Object.assign(this, { turnStart: Date.now(), canRetry: false })
     if (event.type === 'queued' && !this.session.busy) this.echo(event.prompt.id, event.prompt.text)
+    // There is no status line to say so, and the words may have been meant as an answer.
+    if (event.type === 'queued' && this.session.busy && !isCapable)
+      this.transcript.aside(`Queued: ${event.prompt.text}`)
     // A slash command leaves the queue without becoming a message.
     if (event.type === 'unqueued') this.echo(event.id, queue.find(({ id }) => id === event.id)?.text)
     if (event.type === 'user') this.echo(event.id, event.text)
