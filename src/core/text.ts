@@ -17,6 +17,9 @@ export function requireWithin(bytes: number, limit: number, subject = 'It'): voi
   if (bytes > limit) throw new Error(`${subject} is ${formatSize(bytes)}, over the limit of ${formatSize(limit)}.`)
 }
 
+/** Rounds up, so that nothing reads as having taken no time. */
+export const formatSeconds = (ms: number): string => `${(Math.ceil(ms / 100) / 10).toFixed(1)} s`
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
 export const hasCode = (error: unknown, ...codes: string[]): boolean =>

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import { shortPath } from '../core/paths'
 import { parseCommand } from '../core/shell'
-import { oneLine } from '../core/text'
+import { formatSeconds, oneLine } from '../core/text'
 import { type CallContext, defineTool, type Result, type Tool } from '../core/tool'
 import { Job } from './jobs'
 
@@ -61,6 +61,6 @@ async function finished(context: CallContext, job: Job, leftAsJob: number | unde
     cwd && cwd !== roots[0] && `Working directory: ${shortPath(roots, cwd)}`,
   ]
   const verdict = job.endedBy?.startsWith('Timed out') ? 'timed out' : 'failed'
-  const facts = [...(outcome === 'failed' ? [verdict] : []), `${(ms / 1000).toFixed(1)} s`]
+  const facts = [...(outcome === 'failed' ? [verdict] : []), formatSeconds(ms)]
   return { ...job.report(context, remarks), outcome, facts, memo: { cwd } }
 }

@@ -4,6 +4,7 @@ import type { StuckEntry } from '../../src/protocol/entries'
 import type { Offer } from '../../src/protocol/offer'
 import { ANOTHER_APPROACH, PATTERNS, spentLine, stepLine } from '../../src/protocol/stuck'
 import { Button, Buttons } from '../controls/button'
+import { Icon } from '../controls/icon'
 import { Scroller } from '../controls/panel'
 import { revealHidden } from '../format'
 import { act, command, load, post, save, say } from '../host'
@@ -97,7 +98,9 @@ function Harnesses({ stuck, harnesses, send }: Omit<Props, 'onChosen'> & { send(
   return (
     <>
       <details open={stuck.pattern === 'requested'}>
-        <summary>Edit the brief</summary>
+        <summary>
+          Edit the brief <Icon name="chevron-right" />
+        </summary>
         <textarea
           class="question-field"
           aria-label="Brief"

@@ -103,7 +103,7 @@ function Permission({
             Deny
           </Button>
         </Buttons>
-        <TextField label="Reason for denying (optional)" value={why} onInput={setWhy} onEnter={deny} />
+        <TextField label="Reason for denying" value={why} onInput={setWhy} onEnter={deny} />
       </div>
     </>
   )

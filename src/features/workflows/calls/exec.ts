@@ -4,7 +4,7 @@ import * as z from 'zod/mini'
 import type { Policy } from '../../../core/permissions'
 import { parseCommand } from '../../../core/shell'
 import { runStep, type Step } from '../../../core/step'
-import { oneLine, tail } from '../../../core/text'
+import { formatSeconds, oneLine, tail } from '../../../core/text'
 import type { CallContext } from '../../../core/tool'
 import type { Run } from '../run'
 import { Place } from '../trees'
@@ -67,7 +67,7 @@ async function capture(
     value: { ok: code === 0, code, output: stripVTControlCharacters(all.slice(-KEPT_CHARACTERS)) },
     outcome: code === 0 ? 'ok' : 'failed',
     text: '',
-    facts: [...verdict, `${((performance.now() - startedAt) / 1000).toFixed(1)} s`],
+    facts: [...verdict, formatSeconds(performance.now() - startedAt)],
     view: { type: 'terminal', command, output: tail(all, SHOWN_BYTES) },
   }
 }
