@@ -43,6 +43,9 @@ export class Agent {
     checkOptions('Agent', given, OPTIONS)
     const { llm = new LLM(), cwd = '.', ...options } = given
     if (!(llm instanceof LLM || llm instanceof ScriptedLLM)) throw new TypeError('llm must be an LLM or a ScriptedLLM.')
+    if (options.tools && !Array.isArray(options.tools)) throw new TypeError('tools must be a list.')
+    if (options.onQuestion && typeof options.onQuestion !== 'function')
+      throw new TypeError('onQuestion must be a function.')
     this.#llm = llm
     this.#options = { ...options, cwd: resolve(cwd) }
   }

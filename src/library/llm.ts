@@ -31,6 +31,8 @@ export class ScriptedLLM {
 
   /** A list is played once, a reply for each request. */
   constructor(script: readonly ScriptedReply[] | Script) {
+    if (typeof script !== 'function' && !Array.isArray(script))
+      throw new TypeError('ScriptedLLM takes a list of replies, or a function.')
     this.script = typeof script === 'function' ? script : inOrder([...script])
   }
 }

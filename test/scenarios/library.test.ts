@@ -162,9 +162,12 @@ test("the terminal's commands are refused and not sent, unless a skill has the n
   expect([agent.sessionId, (await finish(agent.chat('/diff'))).answer]).toEqual([undefined, 'Compared.'])
 })
 
-test('a misspelt option is refused at once', () => {
+test('an option that is misspelt or of the wrong kind is refused at once', () => {
   expect(() => projectWith().agent([], { setings: {} })).toThrow('Agent has no option "setings"')
   expect(() => new LLM({ apikey: 'k' })).toThrow('LLM has no option "apikey"')
+  expect(() => new ScriptedLLM('Hello.')).toThrow('a list of replies')
+  expect(() => new Agent({ tools: { stock: tool('stock') } })).toThrow('tools must be a list')
+  expect(() => new Agent({ onQuestion: true })).toThrow('onQuestion must be a function')
 })
 
 const touch = (name) => call('bash', { command: `node -e "fs.writeFileSync('${name}', '')"` })
