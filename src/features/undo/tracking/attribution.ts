@@ -77,7 +77,10 @@ export function attribute(
   named: Named,
 ): Attributed {
   const result: Attributed = { changes: [], uncovered: [] }
-  const differences = found.flatMap((difference) => user.subtractFrom(difference) ?? [])
+  // In order, so that equal files in a folder that was moved each pair with their own old place.
+  const differences = found
+    .flatMap((difference) => user.subtractFrom(difference) ?? [])
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
   const deleted = new Map<string, string[]>()
   for (const { path, before, after } of differences) {
     if (before && after === undefined)
