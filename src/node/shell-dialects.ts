@@ -12,8 +12,9 @@ export interface Dialect extends Pick<Shell, 'name' | 'syntax'> {
 /**
  * Node's pipes are sockets, which on Linux a script cannot open as /dev/stderr, so a true pipe goes between.
  * Each stream opens it anew: a program that makes one of them non-blocking would otherwise cut the other short.
+ * With a single `exec`, a third end of the pipe would be left open for daemons to take along.
  */
-const THROUGH_A_PIPE = 'exec "$0" "$@" > >(exec setsid cat) 2>/dev/stdout'
+const THROUGH_A_PIPE = 'exec > >(exec setsid cat) 2>/dev/stdout; exec "$0" "$@"'
 
 /** Python is told separately, since on a pipe it ignores the console's code page. */
 const UTF8 = {

@@ -18,6 +18,7 @@ describe('bash', () => {
     ['read line; echo "stdin: $?"', 'stdin: 1'],
     ["printf '\\033[31mred\\033[0m\\n10%%\\r50%%\\r100%%\\r\\n'", 'red\n100%'],
     ["printf '\\xe4\\xb8'; sleep 0.05; printf '\\x96'", '世'],
+    ['test -e /dev/fd/63 || echo no spare pipe; :', 'no spare pipe'],
     ['true', '[No output.]'],
     ['echo "unclosed', expect.stringMatching(/line 1: unexpected EOF.*Exit code 2/s)],
   ])('%j', async (command, expected) => {
