@@ -1,15 +1,13 @@
 /** The slash commands that a front end runs itself, apart from those for which the editor has its own controls. */
 import { randomUUID } from 'node:crypto'
-import { readFile } from 'node:fs/promises'
 import type { AvailableCommand } from '@agentclientprotocol/sdk'
-import { readBytes, sameBytes } from '../core/files'
 import { asMarkdown } from '../core/text'
 import type { Workspace } from '../core/workspace'
 import { helpText, type Invocable, TERMINAL_COMMANDS } from '../protocol/commands'
 import { revealHidden } from '../protocol/hidden'
 import type { Offer } from '../protocol/offer'
 import type { TillerSession } from '../wiring'
-import { describeUndoing, diffsOf, filesAtStake, NO_CHANGES, undoOrRedo } from '../wiring/changes'
+import { describeUndoing, diffsOf, NO_CHANGES, undoOrRedo } from '../wiring/changes'
 import type { Local } from '../wiring/local'
 import type { Models } from '../wiring/models'
 import { remembered } from '../wiring/remembered'
@@ -76,14 +74,7 @@ async function diff({ session, local, outbox }: Host): Promise<void> {
   if (diffs.length === 0) outbox.say(NO_CHANGES)
 }
 
-/** Undo looks at the disk, so it would write over what the user has typed and not saved. */
-async function saveTyping(workspace: Workspace, path: string): Promise<void> {
-  const typed = await readBytes(workspace, path).catch(() => undefined)
-  if (typed && !sameBytes(typed, await readFile(path))) await workspace.writeBytes(path, typed)
-}
-
-async function undo({ session, local, workspace, outbox }: Host, verb: 'undo' | 'redo'): Promise<void> {
-  for (const path of await filesAtStake(session, verb)) await saveTyping(workspace, path)
+async function undo({ session, local, outbox }: Host, verb: 'undo' | 'redo'): Promise<void> {
   const { done, caveats } = describeUndoing(await undoOrRedo(session.undo, verb), local.config.root)
   const [summary = '', ...files] = done.split('\n').map((line) => asMarkdown(line.trim()))
   outbox.say([summary, ...files.map((file) => `- ${file}`)].join('\n'))

@@ -8,7 +8,6 @@ import type { FileState } from '../features/undo/file-state'
 import { without } from '../features/undo/trail'
 import { realPath } from '../node/real-path'
 import type { View } from '../protocol/steps'
-import type { TillerSession } from './index'
 
 export const NO_CHANGES = 'Tiller has no changes to show in this chat.'
 
@@ -22,16 +21,6 @@ export async function undoOrRedo(undo: Undo, verb: 'undo' | 'redo'): Promise<Und
   const last = undo.lastTurn()
   if (!last) throw new Error('That chat has no turn to undo.')
   return rewindTo(undo, last)
-}
-
-/** The files that `undoOrRedo` may write. */
-export async function filesAtStake(session: TillerSession, verb: 'undo' | 'redo'): Promise<string[]> {
-  const last = session.undo.lastTurn()
-  if (verb === 'undo') return last ? (await session.undo.preview(last)).reversals.map(({ path }) => path) : []
-  const history = session.history()
-  const redone = new Set(history.flatMap((entry) => (entry.type === 'redo' ? entry.id : [])))
-  const rewinds = history.filter((entry) => entry.type === 'rewind')
-  return rewinds.findLast(({ id }) => !redone.has(id))?.files.map(({ path }) => path) ?? []
 }
 
 export async function rewindTo(undo: Undo, id: string, what?: string): Promise<Undoing> {

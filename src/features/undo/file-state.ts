@@ -23,7 +23,7 @@ export interface FileState {
   mode: number
 }
 
-export const isLink = (mode: number): boolean => (mode & constants.S_IFMT) === constants.S_IFLNK
+const isLink = (mode: number): boolean => (mode & constants.S_IFMT) === constants.S_IFLNK
 
 export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {
   return a && b ? a.mode === b.mode && a.bytes.equals(b.bytes) : a === b
@@ -53,9 +53,10 @@ export interface Current {
 /** The file as the user sees it. */
 export async function readCurrent(workspace: Workspace, path: string): Promise<Current> {
   const stats = statFile(path)
-  const unsaved = stats?.isFile() ? (await workspace.editor?.unsaved())?.get(path) : undefined
-  if (!stats || unsaved === undefined) return { state: stats && readState(path, stats) }
-  return { state: { bytes: Buffer.from((await encoderOf(workspace, path))(unsaved)), mode: stats.mode }, unsaved }
+  if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return { state: stats && readState(path, stats) }
+  const unsaved = (await workspace.editor?.unsaved())?.get(path)
+  const bytes = unsaved === undefined ? await workspace.readBytes(path) : (await encoderOf(workspace, path))(unsaved)
+  return { state: { bytes: Buffer.from(bytes), mode: stats.mode }, unsaved }
 }
 
 /** Throws, having changed nothing, unless the file is still as `expected`. */
