@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { createDemo, DEMO_PROMPT } from '../features/demo'
 import { findCommand, helpText, TERMINAL_COMMANDS } from '../protocol/commands'
 import type { Prompt, TurnEndEntry } from '../protocol/entries'
@@ -50,8 +50,7 @@ export async function runDemo(flags: Flags): Promise<number> {
     const local = await Local.open({
       ...{ root: demo.root, assets: __dirname, overrides: await flagLayers({ yes: true }) },
       env: { ...process.env, ...demo.env },
-      // A repository around the temporary folder is not the demo's project.
-      variables: { TILLER_HOME: demo.home, HOME: dirname(demo.home) },
+      variables: demo.variables,
     })
     return await runTurn({ text: DEMO_PROMPT }, { json: flags.json }, local, { model: () => demo.model })
   } finally {

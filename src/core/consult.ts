@@ -13,7 +13,7 @@ const SHARE = 0.6
 /** Models overlook what lies in the middle of anything much longer. */
 const MAX_TOKENS = 40_000
 
-export class MalformedReply extends Error {}
+class MalformedReply extends Error {}
 
 /** The most bytes of text that one question may hold. */
 export async function consultRoom(turn: Turn, system: string): Promise<number> {

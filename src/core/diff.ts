@@ -53,7 +53,7 @@ export function patchLines(before: string[], after: string[], hunks: Hunk[]): st
   return [...parts, before.slice(hunks.at(-1)?.oldEnd ?? 0)].flat()
 }
 
-export function countChanges(hunks: Hunk[]): { added: number; removed: number } {
+function countChanges(hunks: Hunk[]): { added: number; removed: number } {
   return {
     added: hunks.reduce((sum, hunk) => sum + hunk.newEnd - hunk.newStart, 0),
     removed: hunks.reduce((sum, hunk) => sum + hunk.oldEnd - hunk.oldStart, 0),

@@ -95,7 +95,7 @@ export function sameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined):
   return a && b ? Buffer.compare(a, b) === 0 : a === b
 }
 
-export async function unsavedText(workspace: Workspace, path: string): Promise<string | undefined> {
+async function unsavedText(workspace: Workspace, path: string): Promise<string | undefined> {
   const buffers = await workspace.editor?.unsaved()
   return buffers?.size ? buffers.get(await workspace.realPath(path)) : undefined
 }

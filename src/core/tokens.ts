@@ -30,7 +30,7 @@ export function messageTokens(message: Message): number {
   })
 }
 
-export function toolTokens(tools: ModelRequest['tools']): number {
+function toolTokens(tools: ModelRequest['tools']): number {
   return remembered(tools, () => textTokens(JSON.stringify(tools)))
 }
 

@@ -90,7 +90,7 @@ export class Chats {
   async startDemo(show: (chat: OpenChat) => void): Promise<void> {
     const demo = createDemo(this.context.asAbsolutePath('dist/sample'), DEMO_PACE_MS)
     const log = new SessionStore(demo.home, [demo.root]).create()
-    const chat = this.start(log, demo, await loadConfig({ env: { TILLER_HOME: demo.home }, root: demo.root }))
+    const chat = this.start(log, demo, await configOf(demo))
     show(chat)
     chat.send({ type: 'prompt', prompt: { text: DEMO_PROMPT } })
   }
@@ -152,13 +152,10 @@ export class Chats {
       config,
       model,
       keys,
-      reloadConfig: async () =>
-        demoConfig
-          ? Object.assign(
-              demoConfig,
-              await loadConfig({ env: { TILLER_HOME: demoConfig.home }, root: demoConfig.root }),
-            )
-          : configuration.reload(),
+      reloadConfig: async () => {
+        if (demo) demoConfig = await configOf(demo)
+        else await configuration.reload()
+      },
       accounts: configuration.accounts,
       hub: demo ? undefined : this.hub,
       restricted: () => !demo && !vscode.workspace.isTrusted,
@@ -192,6 +189,8 @@ export class Chats {
     return chat.close()
   }
 }
+
+const configOf = ({ variables, root }: Demo): Promise<Config> => loadConfig({ env: variables, root })
 
 /** Without the extension host's own variables, which would make `code` and other Electron programs misbehave. */
 function commandEnv(): NodeJS.ProcessEnv {

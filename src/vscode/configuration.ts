@@ -10,8 +10,8 @@ import { Models } from '../wiring/models'
 import { editorModels } from './lm'
 import { openFolders } from './workspace'
 
-export const USER_SETTINGS = 'Your VS Code settings'
-export const WORKSPACE_SETTINGS = "This workspace's VS Code settings"
+const USER_SETTINGS = 'Your VS Code settings'
+const WORKSPACE_SETTINGS = "This workspace's VS Code settings"
 
 type Values = Record<string, unknown>
 

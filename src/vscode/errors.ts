@@ -7,7 +7,7 @@ export const asPlainText = (text: string): string => text.replaceAll('](', ']\u2
 /** In a quick pick, text such as "$(pwd)" would be drawn as an icon. */
 export const withoutIcons = (text: string): string => text.replace(/\$\([\w-]+(?:~\w+)?\)/g, '\\$&')
 
-export function showError(error: unknown): void {
+function showError(error: unknown): void {
   void vscode.window.showErrorMessage(asPlainText(messageOf(error)))
 }
 

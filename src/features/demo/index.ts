@@ -13,6 +13,8 @@ export interface Demo {
   root: string
   /** Stands in for Tiller's home, so that the demo leaves nothing in the real one. */
   home: string
+  /** What to load its settings with. As the user's home, its folder keeps any repository around it out of the project. */
+  variables: NodeJS.ProcessEnv
   model: Model
   /** Variables that the demo's commands need. */
   env: NodeJS.ProcessEnv
@@ -22,13 +24,15 @@ export interface Demo {
 export function createDemo(sample: string, paceMs: number): Demo {
   const folder = realPath(mkdtempSync(join(tmpdir(), 'tiller-demo-')))
   const root = join(folder, 'sample-shop')
+  const home = join(folder, 'home')
   cpSync(sample, root, { recursive: true })
   // Someone who has VS Code may not have Node, but VS Code's own program can act as it.
   const hasNode = which.sync('node', { nothrow: true }) !== null
   const test = hasNode ? 'node --test' : `"${process.execPath}" --test`
   return {
     root,
-    home: join(folder, 'home'),
+    home,
+    variables: { TILLER_HOME: home, HOME: folder },
     model: scriptedModel('Scripted demo', (messages) => nextStep(messages, test), paceMs),
     env: hasNode ? {} : { ELECTRON_RUN_AS_NODE: '1' },
     remove: () => rmSync(folder, { recursive: true, force: true }),

@@ -23,7 +23,7 @@ const Answer = z.object({
   isError: z.nullish(z.boolean()),
 })
 
-export const isMcpName = (name: string): boolean => name.includes('__')
+const isMcpName = (name: string): boolean => name.includes('__')
 
 /** The one path for every call, whether the model names this tool or the server's. */
 export function callTool(access: Access): Tool {

@@ -36,7 +36,7 @@ export interface Plan {
   left: Left[]
 }
 
-export const changesFile = ({ current, target }: Reversal): boolean => !sameState(current.state, target)
+const changesFile = ({ current, target }: Reversal): boolean => !sameState(current.state, target)
 
 const undisputed = ({ marks }: Trail): Mark[] => marks.filter((mark) => !mark.conflict)
 
