@@ -9,9 +9,12 @@ const ON_WINDOWS = process.platform === 'win32'
 const GRACE_MS = 300
 const OWN_GROUP = { detached: !ON_WINDOWS, windowsHide: true }
 
-/** A daemon leaves both its group and its parent, but keeps the variables that it inherited. */
+/**
+ * A daemon leaves both its group and its parent, but keeps the variables that it inherited. It ends only with a command
+ * that is cut short: after one that finished it is meant to run on, and may be the user's database or editor.
+ */
 const MARK = 'TILLER_TREE'
-/** Prints the processes whose mark starts with $1. */
+/** Prints the processes whose mark is $1. */
 const FIND_MARKED =
   process.platform === 'linux'
     ? `grep -ls "${MARK}=$1" /proc/[0-9]*/environ | cut -d/ -f3`
@@ -19,12 +22,12 @@ const FIND_MARKED =
 const FIND_MS = 2000
 
 /**
- * Keeps the last list of groups that it was sent, and kills them and all that is marked when its input closes, as it
- * does on any exit. Asking first lets a program end the groups that it has made itself.
+ * Keeps the last list of GROUP:MARK that it was sent, and kills those trees when its input closes, as it does on any
+ * exit. Asking first lets a program end the groups that it has made itself.
  */
-const REAPER = `while read -r line; do groups=$line; done
+const REAPER = `while read -r line; do trees=$line; done
 send() { for target in $targets; do kill "-$1" "$target"; done; }
-targets=$(for group in $groups; do echo "-$group"; done; ${FIND_MARKED})
+targets=$(for tree in $trees; do IFS=:; set -- $tree; echo "-$1"; shift; [ -z "$1" ] || ${FIND_MARKED}; done)
 [ -z "$targets" ] || { send 15; sleep 1; send 9; }`
 
 type Env = NodeJS.ProcessEnv
@@ -41,8 +44,6 @@ function signal(pid: number, name: NodeJS.Signals | 0): boolean {
 export class ProcessGroups {
   /** With their marks. */
   private readonly leaders = new Map<number, string | undefined>()
-  /** Starts each of the marks that the reaper looks for. */
-  private id = randomUUID()
   private launching: Promise<unknown> = Promise.resolve()
   private reaper?: ChildProcess
 
@@ -86,13 +87,12 @@ export class ProcessGroups {
     await Promise.all([...this.leaders.keys()].map((pid) => this.kill(pid)))
     this.reaper?.stdin?.end()
     this.reaper = undefined
-    this.id = randomUUID()
   }
 
   /** The reaper starts first. Were Tiller killed while starting it, a process that already ran would be left. */
   private prepare(env: Env): typeof OWN_GROUP & { env: Env } {
     this.tellReaper()
-    return { ...OWN_GROUP, env: { ...env, [MARK]: `${this.id}:${randomUUID()}` } }
+    return { ...OWN_GROUP, env: { ...env, [MARK]: randomUUID() } }
   }
 
   private async killTree(pid: number): Promise<void> {
@@ -113,8 +113,9 @@ export class ProcessGroups {
   }
 
   private tellReaper(): void {
-    if (!ON_WINDOWS) this.reaper ??= startReaper(this.id)
-    this.reaper?.stdin?.write(`${[...this.leaders.keys()].join(' ')}\n`)
+    if (!ON_WINDOWS) this.reaper ??= startReaper()
+    const trees = [...this.leaders].map(([pid, mark = '']) => `${pid}:${mark}`)
+    this.reaper?.stdin?.write(`${trees.join(' ')}\n`)
   }
 }
 
@@ -126,8 +127,8 @@ async function findMarked(mark: string | undefined): Promise<number[]> {
   return listed.match(/\d+/g)?.map(Number) ?? []
 }
 
-function startReaper(id: string): ChildProcess {
-  const reaper = spawn('/bin/sh', ['-c', REAPER, 'sh', id], {
+function startReaper(): ChildProcess {
+  const reaper = spawn('/bin/sh', ['-c', REAPER], {
     cwd: '/',
     env: {},
     detached: true,

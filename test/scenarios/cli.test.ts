@@ -54,16 +54,17 @@ test.each([
   ['SIGKILL', null],
 ])('%s in mid-command leaves no process, and the chat resumes', async (signal, code) => {
   const { mock, project, flags } = await setUp([
-    call('bash', { command: 'sleep 600 & echo $! > pid; echo started; wait' }),
+    call('bash', { command: 'sleep 600 & echo $! > pid; (setsid sleep 600 & echo $! > daemon); echo started; wait' }),
     'Resumed.',
   ])
   const cli = startCli(project, ['-p', 'Go', '--yes', '--json', ...flags])
   await until(() => expect(cli.output.stdout).toContain('"delta":"started'))
-  expect(isRunning(project.read('pid'))).toBe(true)
+  const running = () => ['pid', 'daemon'].filter((name) => isRunning(project.read(name)))
+  expect(running()).toHaveLength(2)
   cli.child.kill(signal)
   const killed = await cli.finished
   expect(killed.code).toBe(code)
-  await until(() => expect(isRunning(project.read('pid'))).toBe(false))
+  await until(() => expect(running()).toEqual([]))
 
   const resumed = await runCli(project, ['-p', 'Carry on', '-r', lines(killed.stdout)[0].sessionId, ...flags])
   expect([resumed.code, resumed.stdout]).toEqual([0, 'Resumed.\n'])

@@ -121,12 +121,12 @@ describe('background jobs', () => {
     await until(() => expect(isRunning(chat.read('pid'))).toBe(false))
   })
 
-  test('a daemon ends when its command is stopped, or else with its chat, unless it drops the mark', async () => {
+  test('a daemon ends with a command that is cut short, and outlives one that finished', async () => {
     const daemon = (name) =>
       `node -p "c = child_process.spawn('sleep', ['600'], { detached: true, stdio: 'ignore' }); c.unref(); String(c.pid)" > ${name}`
-    const hanging = bash(`${daemon('stopped')}; touch ready; sleep 600`, { background: true })
-    const others = `${daemon('left')}; env -u TILLER_TREE ${daemon('free')}; until [ -e ready ]; do sleep 0.01; done`
-    const chat = await play({}, [hanging, bash(others), job({ id: 1, stop: true })])
+    const hanging = (name) => bash(`${daemon(name)}; touch ${name}.up; sleep 600`, { background: true })
+    const finishing = bash(`${daemon('free')}; until [ -e stopped.up -a -e left.up ]; do sleep 0.01; done`)
+    const chat = await play({}, [hanging('stopped'), hanging('left'), finishing, job({ id: 1, stop: true })])
     onTestFinished(() => void process.kill(Number(chat.read('free'))))
     const running = () => ['stopped', 'left', 'free'].filter((name) => isRunning(chat.read(name)))
     await until(() => expect(running()).toEqual(['left', 'free']))
