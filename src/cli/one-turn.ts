@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { createDemo, DEMO_PROMPT } from '../features/demo'
+import { DAMAGED } from '../node/session-log'
 import { findCommand, helpText, TERMINAL_COMMANDS } from '../protocol/commands'
 import type { Prompt, TurnEndEntry } from '../protocol/entries'
 import type { SessionOptions, TillerSession } from '../wiring'
@@ -62,6 +63,8 @@ async function runTurn(prompt: Prompt, flags: Flags, local: Local, own?: Partial
   reportTrouble(local.hub, printAside)
   const session = local.openSession(logOf(local, flags.resume), own)
   try {
+    if (flags.resume && session.history().some((entry) => entry.type === 'notice' && entry.text === DAMAGED))
+      printAside(DAMAGED)
     await setMode(session, flags.mode)
     return await converse(session, prompt, flags)
   } finally {

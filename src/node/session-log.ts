@@ -25,6 +25,8 @@ export const TITLE_FILE = 'title.txt'
 /** What history search looks words up in. It too can always be rebuilt. */
 export const INDEX_FILE = 'index.bin'
 
+export const DAMAGED = 'A damaged line of this chat could not be read.'
+
 /** Chats quote source code, so other users of the machine are kept out. */
 export const PRIVATE = { folder: 0o700, file: 0o600 }
 
@@ -131,12 +133,19 @@ export class SessionLog implements Log {
 /** The whole lines of a log that lie between two byte offsets. Each is parsed only when it is asked for. */
 export function* readLines(path: string, start: number, limit?: number): Generator<Line> {
   const bytes = readBytes(path, start, limit)
-  for (let at = 0, end = bytes.indexOf('\n'); end >= 0; at = end + 1, end = bytes.indexOf('\n', at)) {
+  for (let at = 0, end = lineEnd(bytes, 0); end >= 0; at = end + 1, end = lineEnd(bytes, at)) {
     const record = parseRecord(bytes.toString('utf8', at, end))
     if (record.type === 'session' && record.version > LOG_VERSION)
       throw new Error('This chat was saved by a newer version of Tiller. Update Tiller to open it.')
     yield { record, start: start + at, end: start + end + 1 }
   }
+}
+
+/** A power cut can leave zeros in place of the last lines. They count as one line, which is damaged. */
+function lineEnd(bytes: Buffer, start: number): number {
+  const feed = bytes.indexOf('\n', start)
+  const zero = bytes.subarray(start, feed < 0 ? undefined : feed).lastIndexOf(0)
+  return zero < 0 ? feed : start + zero
 }
 
 export function readBytes(path: string, start: number, limit?: number): Buffer {
@@ -158,5 +167,5 @@ function parseRecord(line: string): Header | Entry {
   } catch {
     // Reported below, like any other line that is not an entry.
   }
-  return { type: 'notice', level: 'warning', text: 'A damaged line of this chat could not be read.' }
+  return { type: 'notice', level: 'warning', text: DAMAGED }
 }

@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process'
-import { cpSync, linkSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, cpSync, linkSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { SessionStore } from '../../src/node/session-store'
@@ -48,11 +48,13 @@ test('a file that the user changes after a crash is not taken for the work of th
   expect([first.read('f'), left]).toEqual(['mine\n', [expect.objectContaining({ path: first.path('f') })]])
 })
 
+const DAMAGED = expect.stringMatching(/damaged line/)
+
 test.each([
   ['nothing', () => '', []],
-  ['zeros, as a power cut leaves', (log) => '\0'.repeat(log.length), []],
-  ['zeros at its end', (log) => log + '\0'.repeat(4096), ['Go.', 'Done.']],
-  ['a damaged header', (log) => `#${log}`, [expect.stringMatching(/damaged line/), 'Go.', 'Done.']],
+  ['zeros, as a power cut leaves', (log) => '\0'.repeat(log.length), [DAMAGED]],
+  ['zeros at its end', (log) => log + '\0'.repeat(4096), ['Go.', 'Done.', DAMAGED]],
+  ['a damaged header', (log) => `#${log}`, [DAMAGED, 'Go.', 'Done.']],
   ['a BOM and CRLF', (log) => `\ufeff${log.replaceAll('\n', '\r\n')}`, ['Go.', 'Done.']],
 ])('a chat whose log has %s is listed, keeps what can be read, and goes on', async (_, damage, kept) => {
   const { project, log, session } = await play({}, [])
@@ -64,6 +66,14 @@ test.each([
   await chat.say('Hello?')
   const stored = chat.store.open(session.id).read()
   expect(stored.flatMap(({ text }) => text ?? [])).toEqual([...kept, 'Hello?', 'Back.'])
+})
+
+test('the command line says that a chat which it resumes is damaged', async () => {
+  const { project, log, session } = await play({}, [])
+  await session.close()
+  appendFileSync(join(log.folder, 'log.jsonl'), '{"type":\n')
+  const { output } = await run(project, [process.execPath, resolve('dist/cli.js'), '-r', session.id, '-p', 'Go on.'])
+  expect(output).toEqual(DAMAGED)
 })
 
 test('while one process runs a chat, another is refused with the cause, and stores nothing', async () => {
