@@ -61,7 +61,11 @@ export function createShell({ program, encoding: configured, env }: ShellOptions
     const exited = starting.then(async (child) => {
       isAlive = () => groups.isAlive(child.pid)
       for (const stream of [child.stdout, child.stderr]) readText(stream, encoding, onOutput)
-      const code = await follow(child, isAlive)
+      const code = await follow(child, isAlive).catch(async (error: unknown) => {
+        // With the launcher gone, it would go on changing files where nobody hears it.
+        await groups.kill(child.pid)
+        throw error
+      })
       if (isAlive()) {
         const poll = setInterval(() => isAlive() || clearInterval(poll), LEFTOVER_POLL_MS).unref()
       }

@@ -32,7 +32,7 @@ export class Job {
     )
     this.process.exited.then(
       ({ code }) => Object.assign(this, { code }),
-      () => undefined,
+      (error) => Object.assign(this, { endedBy: messageOf(error) }),
     )
   }
 

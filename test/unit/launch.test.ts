@@ -3,9 +3,11 @@ import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { buffer, text } from 'node:stream/consumers'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { launchWith } from '../../src/node/launch'
 import { launchHere } from '../../src/node/launch/child'
 import { throughLauncher } from '../../src/node/launch/through-launcher'
+import { call, play } from '../support/chat'
 import { isRunning } from '../support/files'
 
 const LAUNCHER = resolve('dist/launcher.js')
@@ -52,6 +54,21 @@ test('a launcher that is killed fails what it was running, and is replaced', asy
   await expect(child.exited).rejects.toThrow("Tiller's launcher has stopped.")
   process.kill(child.pid)
   expect(await text((await launch(sh('echo again'))).stdout)).toBe('again\n')
+})
+
+test('commands do not run on unheard when the launcher is killed, and the model is told why', async () => {
+  const launch = throughLauncher(LAUNCHER)
+  launchWith(launch)
+  onTestFinished(() => launchWith(launchHere))
+  const launcher = await firstLine(await launch(sh('echo $PPID')))
+  const chat = await play({}, [
+    call('bash', { command: 'echo $$ > job; sleep 60', background: true }),
+    call('bash', { command: `echo $$ > pid; until [ -s job ]; do sleep 0.01; done; kill -9 ${launcher}; sleep 60` }),
+    call('tool', { name: 'job', arguments: { id: 1, wait: 60 } }),
+    call('tool', { name: 'job', arguments: { id: 1 } }),
+  ])
+  expect(chat.results().slice(1)).toEqual(Array(3).fill(expect.stringContaining("Tiller's launcher has stopped.")))
+  expect(['pid', 'job'].filter((name) => isRunning(chat.read(name)))).toEqual([])
 })
 
 test('the launcher and its programs end when the process that started it is killed', async () => {
