@@ -24,11 +24,14 @@ test('a whole task is done by keyboard alone', async ({ sidebar, page }) => {
   await keyboard.press('Enter')
 
   await sidebar.emit(START, user('Fix it'), mayRun('q', 'npm test'))
+  await sidebar.receive({ type: 'changes', files: CHANGES })
+  await expect(sidebar.button('Keep all')).toBeVisible()
+  await keyboard.press('Shift+Tab')
+  await expect(page.getByRole('textbox', { name: /^Reason/ })).toBeFocused()
   await press('Allow once')
   await expect(sidebar.message).toBeFocused()
 
   await sidebar.emit(...step(onFile('edit', 'src/cart.ts'), { view: DIFF }), reply('Fixed.'), DONE)
-  await sidebar.receive({ type: 'changes', files: CHANGES })
   await press(/^Edited/)
   await expect(sidebar.transcript).toContainText('Discounts apply before tax.')
   await press('Undo src/checkout/added.ts', 'Tab')

@@ -25,9 +25,10 @@ interface Props {
   offer: Offer
   draft: Draft
   onSent(): void
+  onShiftTab?(): void
 }
 
-export function Composer({ chat, state, offer, draft, onSent }: Props): VNode {
+export function Composer({ chat, state, offer, draft, onSent, onShiftTab }: Props): VNode {
   const images = useImageInput(draft)
   const [selection, dropSelection] = useSelection(state.selection)
   const completion = useCompletion(draft, { ...offer, commands: [...state.commands, ...offer.commands] })
@@ -80,6 +81,7 @@ export function Composer({ chat, state, offer, draft, onSent }: Props): VNode {
           onEscape={stop}
           // During a turn Tab moves on as usual, since the way past it, Escape, would stop the turn.
           onTab={chat.running ? undefined : modeCycle.next}
+          onShiftTab={onShiftTab}
           onPaste={images.onPaste}
         />
         <div class="composer-toolbar">

@@ -15,11 +15,13 @@ interface Props {
   onEscape(): void
   /** Takes Tab while the box is empty, except right after Escape. */
   onTab?(): void
+  /** Comes before the browser moves the focus. */
+  onShiftTab?(): void
   onPaste(event: ClipboardEvent): void
 }
 
 export function MessageInput(props: Props): VNode {
-  const { draft, completion, placeholder, onSend, onRecall, onEscape, onTab, onPaste } = props
+  const { draft, completion, placeholder, onSend, onRecall, onEscape, onTab, onShiftTab, onPaste } = props
   const lastKey = useRef('')
   const open = completion.suggestions.length > 0
   const { input } = draft
@@ -53,6 +55,7 @@ export function MessageInput(props: Props): VNode {
   const onKeyDown = (event: KeyboardEvent): void => {
     const isTaken = !isComposing(event) && (completion.handleKey(event) || handleKey(event))
     lastKey.current = event.key
+    if (!isTaken && event.key === 'Tab' && event.shiftKey) onShiftTab?.()
     if (!isTaken) return
     event.preventDefault()
     // VS Code would also run whatever the key is bound to in the editor.

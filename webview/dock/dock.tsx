@@ -1,4 +1,5 @@
 import type { VNode } from 'preact'
+import { useRef } from 'preact/hooks'
 import type { Chat } from '../../src/protocol/chat'
 import type { Offer } from '../../src/protocol/offer'
 import type { SidebarState } from '../../src/protocol/sidebar'
@@ -32,6 +33,7 @@ interface Props {
 /** The composer, and above it whatever waits on the user. The draft lives here, so typing renders nothing else. */
 export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
   const draft = useDraft()
+  const cards = useRef<HTMLDivElement>(null)
   const [question] = chat.questions
   const rewind = chat.rewinds.at(-1)
   const blocked = state?.blocked
@@ -44,6 +46,8 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
     draft.focus()
     onSent()
   }
+  // Going back from the cards' start reaches what waits at once, however many files and tasks they list.
+  const skipCards = crowded ? () => cards.current?.focus() : undefined
 
   return (
     <div class="dock column">
@@ -70,7 +74,7 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
       )}
       {stuck && <Handoff key={stuck.brief} stuck={stuck} harnesses={offer.harnesses} onChosen={onCarriedOn} />}
       {rewind && !chat.running && <Redo rewind={rewind} onRedone={draft.focus} />}
-      <div class="dock-cards">
+      <div class="dock-cards" ref={cards} tabIndex={-1}>
         {goal && (
           <GoalCard goal={goal} canResume={!chat.running && !waiting} onCleared={draft.focus} onResumed={onCarriedOn} />
         )}
@@ -80,7 +84,9 @@ export function Dock({ chat, state, offer, canChat, onSent }: Props): VNode {
         <Changes running={chat.running} onSettled={draft.focus} />
         {chat.queue.length > 0 && <Queue prompts={chat.queue} draft={draft} />}
       </div>
-      {state && canChat && <Composer chat={chat} state={state} offer={offer} draft={draft} onSent={onSent} />}
+      {state && canChat && (
+        <Composer chat={chat} state={state} offer={offer} draft={draft} onSent={onSent} onShiftTab={skipCards} />
+      )}
     </div>
   )
 }
