@@ -1,5 +1,5 @@
-/** The `npm` lines of the docs. None can run whole within the suite, so each says why, and runs what it can. */
-import { chmodSync, existsSync } from 'node:fs'
+/** The `npm` lines of the docs. None can run among the engine's tests, so each says why, and where it runs instead. */
+import { chmodSync, existsSync, readFileSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { expect } from 'vitest'
 import manifest from '../../../package.json'
@@ -17,30 +17,10 @@ export const NPM_LINES = [
     (line) =>
       expect([stepsOf('test')[0], stepsOf('package').at(-1)]).toEqual([line, expect.stringMatching(/tiller.vsix$/)]),
   ],
-  // It packages too, and then opens the user's own VS Code. Only its imports are followed.
+  // They too would replace dist/, so an end-to-end test runs them.
   [
-    /^npm start$/,
-    async () => {
-      const { build } = await import('esbuild')
-      const entryPoints = [manifest.scripts.start.replace('node ', '')]
-      const bundling = {
-        entryPoints,
-        bundle: true,
-        write: false,
-        platform: 'node',
-        format: 'esm',
-        packages: 'external',
-      }
-      expect((await build(bundling)).errors).toEqual([])
-    },
-  ],
-  // It builds first. The rest is run.
-  [
-    /^npm run demo$/,
-    async () => {
-      const { stderr } = await exec('sh', ['-c', stepsOf('demo').at(-1)], { env: tempProject().env })
-      expect(stderr).toContain('Checks passed')
-    },
+    /^npm (start|run demo)$/,
+    (line) => expect(readFileSync('test/e2e/start.spec.ts', 'utf8')).toContain(`test('${line} `),
   ],
   // It takes many minutes on an idle machine. Its script is run, with an `npx` that only says what it was to run.
   [
