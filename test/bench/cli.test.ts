@@ -15,6 +15,7 @@ const ROWS = [
   ['Grep', (run) => medianStep(run.steps, 'grep'), ms],
   ['Test run, with its own start of Node', (run) => medianStep(run.steps, 'command'), ms],
   ['Peak memory', (run) => run.peakBytes, size, "under pi's"],
+  ['Peak memory, without the programs that it starts', (run) => run.ownBytes, size],
 ]
 
 test('a task', async () => {

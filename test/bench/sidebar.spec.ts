@@ -20,7 +20,7 @@ const TOKENS = Array.from({ length: 300 }, paragraph)
 
 const ROWS = [
   ['activation', 'Activation', ms, '50 ms'],
-  ['opening', 'Icon click to usable input', ms, ''],
+  ['opening', 'Icon click to usable input', ms, '770 ms'],
   ['extensionCode', 'Extension code loaded for a first chat', size, '1 MB'],
   ['webviewCode', 'Webview script loaded for a first chat', size, '400 KB'],
   ['memory', 'Memory added to the extension host by a first chat', size, '40 MB'],

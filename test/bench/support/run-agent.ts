@@ -35,7 +35,7 @@ export async function runAgent(
   })
   onTestFinished(() => void child.kill('SIGKILL'))
   const samples = []
-  const sampler = setInterval(() => samples.push(sum(processTree(child.pid).map(residentBytes))), SAMPLE_MS)
+  const sampler = setInterval(() => samples.push(processTree(child.pid).map(residentBytes)), SAMPLE_MS)
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')])
   const exitMs = Date.now() - clock.answer
   clearInterval(sampler)
@@ -43,5 +43,6 @@ export async function runAgent(
 
   expect(code, stderr.slice(-2000)).toBe(0)
   verify()
-  return { steps, stdout, startMs: clock.firstRequest - startedAt, exitMs, peakBytes: Math.max(...samples) }
+  const [peakBytes, ownBytes] = [sum, ([own]) => own].map((bytesOf) => Math.max(...samples.map(bytesOf)))
+  return { steps, stdout, startMs: clock.firstRequest - startedAt, exitMs, peakBytes, ownBytes }
 }
