@@ -73,9 +73,10 @@ export function createShell({ program, encoding: configured, env }: ShellOptions
     })
 
     async function kill(): Promise<void> {
-      const child = await starting
+      const child = await starting.catch(() => undefined)
+      if (!child) return
       await groups.kill(child.pid)
-      await exited
+      await exited.catch(() => undefined)
       child.stop()
     }
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode'
-import { withoutControls } from '../core/text'
+import { messageOf, oneLine, withoutControls } from '../core/text'
 import type { Shell, ShellProcess } from '../core/workspace'
 
 /** More than this in a burst would hold up every other message to the window. The step's own view has the rest. */
@@ -30,9 +30,14 @@ export class CommandTerminal implements vscode.Disposable {
         this.latest = started
         this.create()
         this.write(`\x1b[0;1m$ ${withoutControls(command)}\x1b[0m\n`)
+        const fail = (reason: string): void => {
+          // A background job ends under a later command, which must not take the blame.
+          const whose = this.latest === started ? '' : ` (${oneLine(command, 60)})`
+          this.write(`\n${dim(withoutControls(reason + whose))}\n\n`)
+        }
         started.exited.then(
-          ({ code }) => this.write(code === 0 ? '\n' : `\n${dim(`Exit code ${code}`)}\n\n`),
-          () => undefined,
+          ({ code }) => (code === 0 ? this.write('\n') : fail(`Exit code ${code}`)),
+          (error) => fail(messageOf(error)),
         )
         return started
       },
