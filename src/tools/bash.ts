@@ -38,7 +38,7 @@ export function bashTool(jobs: Job[]): Tool {
           else if (job.code === undefined && !background) await job.end(`Timed out after ${limit} s, and was stopped.`)
           const id = job.process.isAlive() && !job.endedBy ? jobs.push(job) : undefined
           if (job.code === undefined && id) {
-            return { ...job.report(context, [`Running as job ${id}.`]), facts: [`in the background as job ${id}`] }
+            return { ...job.report(context, [`Running as job ${id}.`]), facts: [`as job ${id}`] }
           }
           return finished(context, job, id, performance.now() - startedAt)
         },

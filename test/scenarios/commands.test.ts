@@ -100,6 +100,7 @@ describe('background jobs', () => {
     const [started, , read, stopped, unknown] = chat.results()
     expect(`${started}\n${read}`).toMatch(/listening.*request\n\[Still running\.\]$/s)
     expect(started).toContain('[Running as job 1.]')
+    expect(chat.of('result')[0].facts).toEqual(['as job 1'])
     expect([stopped, unknown]).toEqual([expect.stringContaining('[Stopped.]'), expect.stringMatching(/no job 9/)])
     expect(isRunning(chat.read('pid'))).toBe(false)
   })
