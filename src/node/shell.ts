@@ -48,6 +48,7 @@ export function createShell({ program, encoding: configured, env }: ShellOptions
       throw new Error(
         `The command is too long: over ${formatSize(MAX_COMMAND_BYTES)}. Put its text in a file with write_file.`,
       )
+    if (command.includes('\0')) throw new Error('The command has a NUL character, which no shell can take.')
     const cwdFile = join(tmpdir(), `tiller-cwd-${randomUUID()}`)
     const [file, ...args] = dialect.commandLine(command)
     const starting = groups

@@ -85,6 +85,11 @@ describe('bash', () => {
   })
 })
 
+test('a command with a NUL character is refused by name', async () => {
+  const chat = await play({}, [bash('echo a\0b')])
+  expect(chat.results()[0]).toContain('has a NUL character')
+})
+
 describe('background jobs', () => {
   test('can be read and stopped', async () => {
     const server =

@@ -112,7 +112,7 @@ export const Settings = z.object({
   ),
   shell: setting(
     z.string(),
-    'The program that runs commands: bash, zsh, sh, pwsh or powershell. By default bash, or PowerShell on Windows without Git Bash.',
+    'The program that runs the commands of a new chat: bash, zsh, sh, pwsh or powershell. By default bash, or PowerShell on Windows without Git Bash.',
   ),
   shellEncoding: setting(
     z.string(),
