@@ -1,26 +1,10 @@
 /** The time that the library takes for itself. */
-import { resolve } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { test } from 'vitest'
-import { MODEL } from '../support/mock-model'
-import { TILLER } from './support/agents'
+import { LIBRARY } from './support/agents'
 import { machine, median, ms, RUNS, report } from './support/figures'
 import { medianStep } from './support/player'
 import { repositoryOf, runAgent } from './support/run-agent'
 import { scenario } from './work/scenarios'
-
-const program = (baseUrl) => `
-  const start = performance.now()
-  const { Agent, LLM } = await import('${pathToFileURL(resolve('dist/library/index.mjs'))}')
-  const importMs = performance.now() - start
-  const llm = new LLM({ model: '${MODEL}', baseUrl: '${baseUrl}' })
-  for await (const _ of new Agent({ llm, settings: { permissionLevel: 'allowAll' } }).chat(process.argv.at(-1)));
-  console.log(importMs)`
-
-const LIBRARY = {
-  ...TILLER,
-  command: (baseUrl) => [process.execPath, '--input-type=module', '--eval', program(baseUrl), '--'],
-}
 
 const ROWS = [
   ['Import', (run) => Number(run.stdout)],

@@ -17,15 +17,15 @@ const sections = new Map(
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { peer: { type: 'string' }, write: { type: 'boolean' } },
+  options: { 'no-peers': { type: 'boolean' }, write: { type: 'boolean' } },
 })
 const names = positionals.length > 0 ? positionals : [...sections.keys()]
-if (!names.every((name) => sections.has(name)) || ![undefined, 'pi'].includes(values.peer)) {
-  console.error(`Usage: npm run bench -- [${[...sections.keys()].join('] [')}] [--peer pi] [--write]`)
+if (!names.every((name) => sections.has(name))) {
+  console.error(`Usage: npm run bench -- [${[...sections.keys()].join('] [')}] [--no-peers] [--write]`)
   process.exit(2)
 }
 
-const env = { ...process.env, BENCH_PEER: values.peer ?? '', BENCH_WRITE: values.write ? '1' : '' }
+const env = { ...process.env, BENCH_PEERS: values['no-peers'] ? '' : 'peers', BENCH_WRITE: values.write ? '1' : '' }
 const failed = names.filter(
   (name) => spawnSync(sections.get(name), { env, shell: true, stdio: 'inherit' }).status !== 0,
 )

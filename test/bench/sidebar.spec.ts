@@ -11,6 +11,8 @@ import { medianStep, play } from './support/player'
 import { installProbes } from './support/view-probes'
 import { chores, rounds } from './work/chores'
 
+/** Long enough for the editor to check each edit while the model thinks, as it does with a real one. */
+const THINK_MS = 400
 const STREAM = { tokens: 20_000, ms: 20_000, end: 'Finis' }
 /** Paragraphs of Markdown, numbered so that they are not taken for a loop. */
 const paragraph = (_, n) => `${n} ${'The total is **rounded** once, in `sum`, and not for each line. '.repeat(5)}\n\n`
@@ -30,6 +32,9 @@ const ROWS = [
   ['read', 'Read step', ms, '20 ms'],
   ['edit', 'Edit step', ms, '60 ms'],
   ['command', 'Command step', ms, '40 ms'],
+  ['pacedRead', 'Read step, if the model takes 400 ms', ms, '20 ms'],
+  ['pacedEdit', 'Edit step, likewise', ms, '60 ms'],
+  ['pacedCommand', 'Command step, likewise', ms, '40 ms'],
   ['stepsLag', "200 fast steps: the view's lag at the end", ms, '200 ms'],
   ['streamLag', "20,000 tokens in 20 s: the view's lag at the end", ms, '100 ms'],
   ['streamBytes', '20,000 tokens in 20 s: data posted to the view', size, '1 MB'],
@@ -64,9 +69,9 @@ async function actionsOf(workbench, tiller) {
     return median(await probes.keyTimes())
   }
 
-  async function working(work) {
+  async function working(work, thinkMs) {
     workbench.writeFiles(work.files)
-    const { steps, clock, verify } = play(tiller, work, workbench.folder)
+    const { steps, clock, verify } = play(tiller, work, workbench.folder, { thinkMs })
     await send(work.prompt, work.answer)
     const { enterAt, shownAt } = await probes.shown()
     await tiller.finished(work.answer)
@@ -127,6 +132,9 @@ for (let run = 1; run <= RUNS; run++) {
     await workbench.runCommand('Tiller: New Chat')
     await expect(tiller.view.getByText(STREAM.end)).toBeHidden()
     const fast = await working(chores(rounds(200)))
+    await workbench.runCommand('Tiller: New Chat')
+    await expect(tiller.view.getByLabel('Transcript')).toBeHidden()
+    const paced = await working(chores(rounds(30)), THINK_MS)
 
     runs.push({
       activation,
@@ -140,6 +148,9 @@ for (let run = 1; run <= RUNS; run++) {
       read: medianStep(fast.steps, 'read'),
       edit: medianStep(fast.steps, 'edit'),
       command: medianStep(fast.steps, 'command'),
+      pacedRead: medianStep(paced.steps, 'read'),
+      pacedEdit: medianStep(paced.steps, 'edit'),
+      pacedCommand: medianStep(paced.steps, 'command'),
       stepsLag: fast.lag,
       streamLag: streamed.lag,
       streamBytes: streamed.bytes,

@@ -1,7 +1,8 @@
-/** The command-line agents that can be measured: Tiller, and on request a peer beside it. */
+/** The command-line agents that can be measured: Tiller, and its peers. */
 import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { delimiter, dirname, join, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { rgPath } from '@vscode/ripgrep'
 import { CACHE } from '../../../scripts/programs.mjs'
 import { writeFiles } from '../../support/files'
@@ -12,6 +13,19 @@ export const TILLER = {
   name: 'Tiller',
   calls: TILLER_CALLS,
   command: (baseUrl) => [process.execPath, resolve('dist/cli.js'), '--yes', '--base-url', baseUrl, '--model', MODEL],
+}
+
+const libraryUser = (baseUrl) => `
+  const start = performance.now()
+  const { Agent, LLM } = await import('${pathToFileURL(resolve('dist/library/index.mjs'))}')
+  const importMs = performance.now() - start
+  const llm = new LLM({ model: '${MODEL}', baseUrl: '${baseUrl}' })
+  for await (const _ of new Agent({ llm, settings: { permissionLevel: 'allowAll' } }).chat(process.argv.at(-1)));
+  console.log(importMs)`
+
+export const LIBRARY = {
+  ...TILLER,
+  command: (baseUrl) => [process.execPath, '--input-type=module', '--eval', libraryUser(baseUrl), '--'],
 }
 
 const PI_PACKAGE = '@earendil-works/pi-coding-agent'
@@ -92,6 +106,6 @@ const MIMO = {
   },
 }
 
-export const AGENTS = process.env.BENCH_PEER ? [TILLER, PI] : [TILLER]
+export const AGENTS = process.env.BENCH_PEERS ? [TILLER, PI] : [TILLER]
 
-export const LIVE_AGENTS = process.env.BENCH_PEER ? [...AGENTS, MIMO] : AGENTS
+export const LIVE_AGENTS = process.env.BENCH_PEERS ? [...AGENTS, MIMO] : AGENTS

@@ -27,7 +27,7 @@ export const NPM_LINES = [
     /^npm run bench( -- |$)/,
     async (line) => {
       const { root, env, path } = tempProject({
-        npx: '#!/bin/sh\nfor last; do :; done; echo "$last $BENCH_PEER $BENCH_WRITE"',
+        npx: '#!/bin/sh\nfor last; do :; done; echo "$last $BENCH_PEERS $BENCH_WRITE"',
       })
       chmodSync(path('npx'), 0o755)
       const args = line.split(' -- ')[1] ?? ''
@@ -36,6 +36,7 @@ export const NPM_LINES = [
       })
       for (const run of stdout.trimEnd().split('\n')) expect(existsSync(`test/bench/${run.split(' ')[0]}`)).toBe(true)
       for (const word of args.match(/(?<![-\w])\w+/g) ?? []) expect(stdout).toContain(word)
+      expect(stdout.includes('peers')).toBe(!args.includes('--no-peers'))
       expect(/ 1$/m.test(stdout)).toBe(args.includes('--write'))
     },
   ],
