@@ -1,5 +1,5 @@
 /** Where `glob` and `grep` look. */
-import { relative } from 'node:path'
+import { relative, sep } from 'node:path'
 import { isInside, resolvePath, slashed } from '../core/paths'
 import type { Workspace } from '../core/workspace'
 
@@ -30,6 +30,10 @@ export async function globMatcher(
   const matches = picomatch(glob, { dot: true, basename: !glob.includes('/') })
   const bases = glob.includes('/') ? [...new Set([...scope, roots[0]])] : []
   const isUnder = (path: string): boolean =>
-    bases.some((base) => isInside(base, path) && matches(slashed(relative(base, path))))
+    bases.some((base) => {
+      // Nearly every path starts with its base, and `relative` would take most of a large listing's time.
+      if (path.startsWith(base + sep)) return matches(slashed(path.slice(base.length + 1)))
+      return isInside(base, path) && matches(slashed(relative(base, path)))
+    })
   return (path) => (matches(slashed(path)) || isUnder(path)) !== isNegated
 }
