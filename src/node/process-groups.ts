@@ -57,7 +57,11 @@ export class ProcessGroups {
   launch(program: Program): Promise<Child> {
     const options = this.prepare(program.env)
     const starting = launch({ ...program, ...options })
-    const adopted = starting.then(({ pid }) => this.adopt(pid, options.env[MARK]))
+    const adopted = starting.then(
+      ({ pid }) => this.adopt(pid, options.env[MARK]),
+      // The launcher may have died between starting the program and saying so.
+      async () => end(await findMarked(options.env[MARK])),
+    )
     this.launching = Promise.allSettled([this.launching, adopted]).then(() => undefined)
     return adopted.then(() => starting)
   }
@@ -100,12 +104,7 @@ export class ProcessGroups {
     const { default: pidtree } = await import('pidtree')
     const [descendants, marked] = await Promise.all([pidtree(pid).catch(() => []), findMarked(this.leaders.get(pid))])
     const others = new Set([...descendants, ...marked].filter((other) => other !== pid))
-    const targets = [-pid, ...[...others].flatMap((other) => [other, -other])]
-    // Asking first lets programs such as git remove their lock files.
-    for (const target of targets) signal(target, 'SIGTERM')
-    const deadline = Date.now() + GRACE_MS
-    while (Date.now() < deadline && targets.some((target) => signal(target, 0))) await sleep(10)
-    for (const target of targets) signal(target, 'SIGKILL')
+    await end([-pid, ...[...others].flatMap((other) => [other, -other])])
   }
 
   private forget(pid: number): void {
@@ -119,8 +118,16 @@ export class ProcessGroups {
   }
 }
 
+/** Asking first lets programs such as git remove their lock files. */
+async function end(targets: number[]): Promise<void> {
+  for (const target of targets) signal(target, 'SIGTERM')
+  const deadline = Date.now() + GRACE_MS
+  while (Date.now() < deadline && targets.some((target) => signal(target, 0))) await sleep(10)
+  for (const target of targets) signal(target, 'SIGKILL')
+}
+
 async function findMarked(mark: string | undefined): Promise<number[]> {
-  if (!mark) return []
+  if (!mark || ON_WINDOWS) return []
   const listed = await new Promise<string>((done) =>
     execFile('/bin/sh', ['-c', FIND_MARKED, 'sh', mark], { env: {}, timeout: FIND_MS }, (_, output) => done(output)),
   )

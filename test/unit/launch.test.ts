@@ -71,6 +71,19 @@ test('commands do not run on unheard when the launcher is killed, and the model 
   expect(['pid', 'job'].filter((name) => isRunning(chat.read(name)))).toEqual([])
 })
 
+test('a command is ended even if the launcher dies before it has said that it started', async () => {
+  launchWith(async (program) => {
+    const child = await launchHere(program)
+    // The others are undo's listings.
+    if (!program.detached) return child
+    await firstLine(child)
+    throw new Error('The launcher has gone.')
+  })
+  onTestFinished(() => launchWith(launchHere))
+  const chat = await play({}, [call('bash', { command: 'echo $$ > pid; echo started; sleep 60' })])
+  expect([chat.results()[0], isRunning(chat.read('pid'))]).toEqual([expect.stringContaining('has gone'), false])
+})
+
 test('the launcher and its programs end when the process that started it is killed', async () => {
   const order = JSON.stringify({ id: 1, type: 'start', program: sh('echo $$ $PPID; exec sleep 60') })
   const script = `const launcher = child_process.fork(${JSON.stringify(LAUNCHER)}, { execArgv: [], serialization: 'advanced' })
