@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream'
+import { readUpTo } from '../core/streams'
 import { formatSize } from '../core/text'
 import { type Child, runProgram } from './launch'
 
@@ -30,16 +31,8 @@ export async function runGit(cwd: string, args: string[], options: GitOptions): 
   }
 }
 
-async function readAll(stream: Readable): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of stream) {
-    size += chunk.length
-    if (size > MAX_OUTPUT_BYTES) throw new Error(`git printed more than ${formatSize(MAX_OUTPUT_BYTES)}.`)
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
-}
+const readAll = (stream: Readable): Promise<Buffer> =>
+  readUpTo(stream, MAX_OUTPUT_BYTES, `git printed more than ${formatSize(MAX_OUTPUT_BYTES)}.`)
 
 /** Runs a git command that only reads, and fetches nothing. */
 export function readGitBytes(cwd: string, args: string[], signal?: AbortSignal, input?: string): Promise<Buffer> {

@@ -1,10 +1,12 @@
 /** One request, within limits on time and size. It has no cookies, and follows no redirect. */
+
 import type { LookupAddress } from 'node:dns'
 import type { IncomingMessage } from 'node:http'
 import type { LookupFunction } from 'node:net'
 import { promisify } from 'node:util'
 import { sendRequest } from '../../core/http/fetch'
 import { agentFor } from '../../core/http/proxy'
+import { readUpTo } from '../../core/streams'
 import { formatSize, hasCode, messageOf } from '../../core/text'
 
 const TIMEOUT_MS = 30_000
@@ -59,16 +61,9 @@ const answering =
 /** The limit holds both before and after decompression. */
 export async function readBody(response: IncomingMessage): Promise<Buffer> {
   if (Number(response.headers['content-length']) > MAX_BYTES) throw new Error(TOO_LARGE)
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of response) {
-    size += chunk.length
-    if (size > MAX_BYTES) throw new Error(TOO_LARGE)
-    chunks.push(chunk)
-  }
-  const body = Buffer.concat(chunks)
+  const body = await readUpTo(response, MAX_BYTES, TOO_LARGE)
   const encoding = response.headers['content-encoding']?.toLowerCase() ?? ''
-  if (size === 0 || !/^(br|(x-)?gzip|deflate)$/.test(encoding)) return body
+  if (body.length === 0 || !/^(br|(x-)?gzip|deflate)$/.test(encoding)) return body
   const { brotliDecompress, unzip } = await import('node:zlib')
   const decompress = encoding === 'br' ? promisify(brotliDecompress) : promisify(unzip)
   return decompress(body, { maxOutputLength: MAX_BYTES }).catch((error) => {

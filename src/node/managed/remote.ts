@@ -5,6 +5,7 @@ import { mkdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fetchOverHttp } from '../../core/http/fetch'
 import { isLoopback } from '../../core/http/loopback'
+import { readUpTo } from '../../core/streams'
 import { messageOf } from '../../core/text'
 import { writeWhole } from '../write-whole'
 
@@ -75,15 +76,9 @@ function isSigned(body: string, signature: string, publicKey: string): boolean {
 
 async function download(url: string): Promise<string> {
   const response = await fetchOverHttp(url, { signal: AbortSignal.timeout(TIMEOUT_MS) })
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length
-    if (size > MAX_BYTES) throw new Error('it is over 1 MB.')
-    chunks.push(chunk)
-  }
+  const body = await readUpTo(response.body ?? [], MAX_BYTES, 'it is over 1 MB.')
   if (!response.ok) throw new Error(`the server answered ${response.status}.`)
-  return Buffer.concat(chunks).toString('base64')
+  return body.toString('base64')
 }
 
 function readCache(path: string): Copy | undefined {

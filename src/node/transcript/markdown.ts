@@ -1,6 +1,7 @@
 /** Markdown is read by viewers that load images and obey HTML, so replies are written anew without either. */
+
 import type { MarkedToken, Token, Tokens } from 'marked'
-import { asMarkdown } from '../../core/text'
+import { asMarkdown, withLineFeeds } from '../../core/text'
 import { redactionsOf } from './build'
 import type { Part, Transcript } from './format'
 import { readReplies, webAddress } from './prose'
@@ -46,7 +47,7 @@ const ticksFor = (text: string, least: number): string =>
 
 function fenced(text: string, language = ''): string {
   const ticks = ticksFor(text, 3)
-  return `${ticks}${language}\n${text.trimEnd().replace(/\r\n?/g, '\n')}\n${ticks}`
+  return `${ticks}${language}\n${withLineFeeds(text.trimEnd())}\n${ticks}`
 }
 
 const blocks = (tokens: Token[]): string => paragraphs((tokens as MarkedToken[]).map(block))
