@@ -103,8 +103,8 @@ export class Workbench {
   }
 
   /** Chooses a row of the quick pick that is showing. */
-  async pick(label: string): Promise<void> {
-    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click()
+  async pick(label: string, timeout?: number): Promise<void> {
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click({ timeout })
   }
 
   /** Tiller's view must be open, since that is where the change is awaited. */
@@ -120,9 +120,12 @@ export class Workbench {
   }
 
   private async quickOpen(query: string, label: string): Promise<void> {
-    await this.page.keyboard.press('F1')
-    await this.page.locator('.quick-input-box input').fill(query)
-    await this.pick(label)
+    // A view takes the focus a moment after the command that showed it, which closes the palette.
+    await expect(async () => {
+      await this.page.keyboard.press('F1')
+      await this.page.locator('.quick-input-box input').fill(query, { timeout: 5000 })
+      await this.pick(label, 15_000)
+    }).toPass({ timeout: 90_000 })
   }
 
   private async started(): Promise<void> {

@@ -60,6 +60,7 @@ export function inOneWindow(title, settings = {}) {
         await workbench.openTiller()
         await workbench.runCommand('Tiller: New Chat')
         await expect(tiller.view.getByLabel('Transcript')).toBeHidden()
+        await expect(tiller.message).toBeFocused()
         for (const entry of readdirSync(workbench.folder)) rmSync(join(workbench.folder, entry), { recursive: true })
         tiller.requests.length = 0
         tiller.connections.length = 0
